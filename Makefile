@@ -4,6 +4,11 @@ INSTALLED := .venv/installed
 
 .PHONY: site preview test refresh bench pins chromium
 
+# A copied or moved checkout still links to the environment of the one that it came from.
+ifneq ($(shell cat $(INSTALLED) 2>/dev/null),$(CURDIR))
+.PHONY: $(INSTALLED)
+endif
+
 # With REPOSITORY=owner/name COMMIT=sha, the site is built for GitHub Pages.
 site: $(INSTALLED)
 ifdef REPOSITORY
@@ -17,12 +22,12 @@ preview: $(INSTALLED)
 
 test: export OMP_NUM_THREADS = 1
 test: $(INSTALLED)
-	$(VENV) ruff check . && ruff format --check . && mypy
+	$(VENV) ruff check --extend-exclude "$$(python -m scripts.posts)" && ruff format --check && mypy
 	$(VENV) pytest -n 3 --dist loadfile --maxfail 5 --nbval --nbval-current-env posts
 	$(VENV) pytest -n 2 --dist loadgroup
 
 refresh: $(INSTALLED)
-	$(VENV) python -m scripts.refresh --force
+	$(VENV) python -m scripts.refresh
 
 bench: $(INSTALLED)
 	$(VENV) python -m benchmarks.library
@@ -35,4 +40,3 @@ chromium:
 
 $(INSTALLED): pyproject.toml constraints.txt scripts/install.py
 	$(PYTHON) scripts/install.py
-	touch $@

@@ -1,7 +1,12 @@
-"""Create .venv, with the pinned packages and a working `quarto` command."""
+"""Create .venv, with the pinned packages and a working `quarto` command.
+
+Old Pythons must reach the message that turns them away, so new syntax is quoted.
+"""
 
 import hashlib
 import os
+import platform
+import re
 import shlex
 import shutil
 import subprocess
@@ -23,7 +28,7 @@ PATH="$PATH:$CONDA_PREFIX/bin" exec "$CONDA_PREFIX/bin/quarto" "$@"
 """
 
 
-def run(*command: str | Path) -> None:
+def run(*command: "str | Path") -> None:
     if subprocess.run(command, cwd=ROOT).returncode:
         sys.exit(f"Setup failed at: {shlex.join(map(str, command))}")
 
@@ -41,12 +46,49 @@ def pip_install(*arguments: str) -> None:
     )
 
 
+def refuse_unsupported() -> None:
+    """The pinned torch has wheels for these alone."""
+    if not (3, 11) <= sys.version_info[:2] <= (3, 14):
+        sys.exit("Python 3.11 to 3.14 is needed. Name one: make site PYTHON=python3.12")
+    machine, (libc, libc_version) = platform.machine(), platform.libc_ver()
+    linux = libc == "glibc" and numbers(libc_version) >= [2, 28]
+    mac = machine == "arm64" and numbers(platform.mac_ver()[0]) >= [14]
+    if not (mac or linux and machine in ("x86_64", "aarch64")):
+        sys.exit(
+            "The pinned packages need 64-bit Linux with glibc 2.28 or newer, "
+            "or macOS 14 or newer on Apple silicon."
+        )
+
+
+def numbers(version: str) -> "list[int]":
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
 def create_venv() -> None:
     """Make .venv a link: Quarto walks every real folder, several times a render."""
     target = CACHE / f"venv-{hashlib.sha256(bytes(ROOT)).hexdigest()[:12]}"
-    venv.create(target, with_pip=True, symlinks=True)
-    VENV.unlink(missing_ok=True)  # a link whose target was deleted
+    if VENV.exists() and not VENV.is_symlink():
+        sys.exit(
+            ".venv is a folder, where setup keeps a link. Delete it, and try again."
+        )
+    if not (target / "bin" / "pip").exists():
+        venv.create(target, with_pip=True, symlinks=True)
+    VENV.unlink(missing_ok=True)  # in a copied or moved checkout, it is another's
     VENV.symlink_to(target)
+
+
+def has_own_quarto(version: str) -> bool:
+    """Whether the user has one that is new enough, apart from any that we installed."""
+    folders = [
+        f
+        for f in os.get_exec_path()
+        if CACHE.resolve() not in Path(f).resolve().parents
+    ]
+    quarto = shutil.which("quarto", path=os.pathsep.join(folders))
+    if quarto is None:
+        return False
+    found = subprocess.check_output([quarto, "--version"], text=True)
+    return numbers(found) >= numbers(version)
 
 
 def install_quarto() -> None:
@@ -55,6 +97,9 @@ def install_quarto() -> None:
     project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
     (requirement,) = project["optional-dependencies"]["quarto"]
     version = requirement.split("==")[1]
+    if has_own_quarto(version):
+        (BIN / "quarto").unlink(missing_ok=True)  # it would hide theirs
+        return
     # Outside the checkout, because this build breaks under a path with a space.
     prefix = CACHE / f"quarto-{version}"
     conda = shutil.which("micromamba") or shutil.which("conda")
@@ -69,18 +114,16 @@ def install_quarto() -> None:
 
 
 def main() -> None:
-    if sys.version_info < (3, 11):  # noqa: UP036
-        sys.exit(
-            "Python 3.11 or newer is needed. Name one: make site PYTHON=python3.12"
-        )
-    if not VENV.exists():
-        create_venv()
+    refuse_unsupported()
+    create_venv()
     print("Installing the pinned packages into .venv", flush=True)
     pip_install("-e", ".[site,test]")
-    if not shutil.which("quarto"):
-        install_quarto()
+    install_quarto()
     # Build the font cache now, or its notice could land in a post's output.
     run(BIN / "python", "-c", "import matplotlib.font_manager")
+    (VENV / "installed").write_text(
+        str(ROOT)
+    )  # the Makefile looks for its own folder here
 
 
 if __name__ == "__main__":
