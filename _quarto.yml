@@ -1,11 +1,9 @@
 project:
   type: website
   # Without its leading slash, a pattern would match in every subfolder too.
-  render: [/index.qmd, /404.qmd, /posts/*/index.ipynb, /posts/*/index.qmd]
-  pre-render:
-    - python -m scripts.fonts
-    - python -m scripts.refresh
-  post-render: python -m scripts.check_site
+  render: [/*.qmd, /*/index.qmd, /posts/*/index.ipynb, /posts/*/index.qmd]
+  pre-render: python -m scripts.before_render
+  post-render: python -m scripts.after_render
   resources:
     # The preview watches resources, so saving any source file renders the page again.
     - /src/**/*.py
@@ -26,6 +24,7 @@ website:
     type: overlay
   navbar:
     collapse: false
+    pinned: true # the theme lets it scroll away, so it needs no script to hide it
   page-footer:
     left: Every post is re-run and checked.
 
@@ -35,8 +34,9 @@ filters:
   - at: post-render
     path: assets/page.lua
 
-execute:
-  enabled: false # scripts/refresh.py executes the posts; Quarto only renders them
+# Posts are run by scripts/, and only rendered by Quarto.
+engines:
+  - path: scripts/engine.js
 
 format:
   html:

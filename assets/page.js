@@ -1,10 +1,38 @@
+// Small mends to how Quarto's pages behave.
+
 // A box that scrolls sideways must be reachable by keyboard, but only while it scrolls.
-const observer = new ResizeObserver((entries) => {
+const sizes = new ResizeObserver((entries) => {
   for (const { target } of entries) {
     if (target.scrollWidth > target.clientWidth) target.setAttribute("tabindex", "0");
     else target.removeAttribute("tabindex");
   }
 });
-document
-  .querySelectorAll('pre, div.sourceCode, .cell-output-display, math[display="block"]')
-  .forEach((box) => observer.observe(box));
+document.querySelectorAll("pre, div.sourceCode, .cell-output-display, .formula, main table")
+  .forEach((box) => sizes.observe(box));
+
+// Quarto's headers for folded callouts answer only to a pointer.
+for (const header of document.querySelectorAll(".callout-header[data-bs-toggle]")) {
+  header.setAttribute("role", "button");
+  header.setAttribute("tabindex", "0");
+  header.removeAttribute("aria-label"); // it hides the title
+  header.addEventListener("keydown", (event) => {
+    if (!["Enter", " "].includes(/** @type {KeyboardEvent} */ (event).key)) return;
+    event.preventDefault();
+    /** @type {HTMLElement} */ (header).click();
+  });
+}
+
+// When the search closes, give the focus back to its button.
+new MutationObserver((changes) => {
+  const closed = changes.some(({ oldValue }) => oldValue?.includes("aa-Detached"));
+  if (!closed || document.body.classList.contains("aa-Detached")) return;
+  /** @type {HTMLElement | null} */ (document.querySelector("#quarto-search button"))?.focus({ preventScroll: true });
+}).observe(document.body, { attributeFilter: ["class"], attributeOldValue: true });
+
+// On paper, unfold all code but that which only draws a figure.
+addEventListener("beforeprint", () => {
+  const folded = [...document.querySelectorAll("details:not([open])")]
+    .filter((fold) => fold.querySelector("summary")?.textContent !== "Drawing code");
+  for (const fold of folded) fold.setAttribute("open", "");
+  addEventListener("afterprint", () => folded.forEach((fold) => fold.removeAttribute("open")), { once: true });
+});

@@ -1,97 +1,114 @@
-"""Time from saving a file to seeing it in a browser, in a copy of the project."""
+"""Seconds from a save to seeing it, beside a stock blog with the same notebook."""
 
-import os
+import json
 import shutil
-import signal
-import socket
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from time import perf_counter, sleep
 
 from playwright.sync_api import Page, sync_playwright
 
+from tests.projects import copy_project, preview
+
 POST = "posts/perceptron/index.ipynb"
+TURNS = 5
 
 
-@contextmanager
-def preview(page: Page, executing: bool) -> Iterator[Path]:
-    """Open the main post in this project's preview, or in Quarto's executing one."""
-    with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
-        root = Path(folder) / "blog"
-        shutil.copytree(
-            ".",
-            root,
-            symlinks=True,
-            ignore=shutil.ignore_patterns("_site", ".quarto"),
+def stock_blog(root: Path) -> Path:
+    create = [
+        "quarto",
+        "create",
+        "project",
+        "blog",
+        root.name,
+        "--no-prompt",
+        "--no-open",
+    ]
+    subprocess.run(create, cwd=root.parent, check=True, capture_output=True)
+    (root / POST).parent.mkdir()
+    shutil.copy(POST, root / POST)
+    shutil.copy("references.bib", root)
+    with (root / "_quarto.yml").open("a") as settings:
+        settings.write("\nbibliography: references.bib\n")
+    return root
+
+
+def edit(root: Path, kind: str, words: str) -> None:
+    """Save an edit that puts `words` on the page."""
+    if kind == "src/":  # the post shows this file, but only a run can bring it there
+        with (root / "src/perceptron.py").open("a") as source:
+            source.write(f"# {words}\n")
+        return
+    notebook = json.loads((root / POST).read_bytes())
+    cells = [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
+    if kind == "prose":
+        notebook["cells"][1]["source"].append(f" {words}")
+    elif kind == "caption":
+        cell = next(c for c in cells if "label: fig-separable" in "".join(c["source"]))
+        cell["source"] = [
+            s.replace("fig-cap: ", f"fig-cap: {words} ") for s in cell["source"]
+        ]
+    else:
+        cell = cells[0]  # it has no output of its own
+        cell["source"].append(f"\nprint({words!r})")
+        cell["outputs"].append(
+            {"output_type": "stream", "name": "stdout", "text": [f"{words}\n"]}
         )
-        if executing:
-            replace(root / "_quarto.yml", "    - python -m scripts.refresh\n", "")
-            replace(root / POST, "order: 1", "execute: {enabled: true}")
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-        probe.close()
-        server = subprocess.Popen(
-            ["quarto", "preview", "--no-browser", "--port", str(port), "--quiet"],
-            cwd=root,
-            start_new_session=True,
-        )
-        try:
-            while server.poll() is None and not listening(port):
-                sleep(0.5)
-            page.goto(f"http://127.0.0.1:{port}/posts/perceptron/")
-            yield root
-        finally:
-            os.killpg(server.pid, signal.SIGTERM)
-            server.wait()
+    (root / POST).write_text(json.dumps(notebook, indent=1))
 
 
-def listening(port: int) -> bool:
-    with socket.socket() as client:
-        return client.connect_ex(("127.0.0.1", port)) == 0
-
-
-def replace(file: Path, old: str, new: str) -> None:
-    text = file.read_text("utf-8")
-    assert old in text, f"{file} no longer holds {old!r}"
-    file.write_text(text.replace(old, new, 1), "utf-8")
-
-
-def seconds_to_show(page: Page, file: Path, old: str, new: str) -> float:
-    sleep(3)  # let the last render finish
+def seconds_to_show(page: Page, root: Path, kind: str, words: str) -> float:
     start = perf_counter()
-    replace(file, old, new)
-    page.wait_for_function("text => document.body?.textContent.includes(text)", arg=new)
-    return perf_counter() - start
+    edit(root, kind, words)
+    page.wait_for_function(
+        "words => document.body?.textContent.includes(words)", arg=words, polling=50
+    )
+    seconds = perf_counter() - start
+    page.locator("#run-notice").wait_for(state="hidden")
+    sleep(2)  # so that the next edit finds the machine idle
+    return seconds
 
 
 def main() -> None:
-    with sync_playwright() as playwright:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page()
-        page.set_default_timeout(200_000)
-        for executing in (False, True):
-            with preview(page, executing) as root:
-                old = "Here is the whole algorithm."
-                times = [
-                    seconds_to_show(page, root / POST, old, f"{old} Edit {i}.")
-                    for i in range(5)
-                ]
-                name = "Quarto's executing preview" if executing else "make preview"
-                print(
-                    f"{name}, prose edit: median {median(times):.1f} s",
-                    [round(t, 1) for t in times],
+        roots = [stock_blog(Path(folder, "stock")), copy_project(Path(folder, "ours"))]
+        for root in roots:
+            subprocess.run(
+                ["quarto", "render"], cwd=root, check=True, capture_output=True
+            )
+        with preview(roots[0]) as stock, preview(roots[1]) as ours:
+            blogs = [(browser.new_page(), root) for root in roots]
+            for (page, _), address in zip(blogs, (stock, ours), strict=True):
+                page.set_default_timeout(120_000)
+                page.route(
+                    lambda url: "//127.0.0.1" not in url, lambda route: route.abort()
                 )
-                if not executing:
-                    source = root / "src/perceptron.py"
-                    wait = seconds_to_show(
-                        page, source, "alpha: float = 1.0", "alpha: float = 2.0"
-                    )
-                    assert "score after:  8.5" in page.content()
-                    print(f"{name}, source edit: {wait:.1f} s")
+                page.goto(f"{address}posts/perceptron/")
+            print("| Edit | Stock | Ours | Ours / stock |\n|---|--:|--:|--:|")
+            stocks = {}
+            for kind in ("prose", "caption", "cell"):
+                turns = [
+                    [
+                        seconds_to_show(*blog, kind, f"Edit {kind} {turn}.")
+                        for blog in blogs
+                    ]
+                    for turn in range(TURNS)
+                ]
+                stocks[kind], mine = map(median, zip(*turns, strict=True))
+                print(
+                    f"| {kind} | {stocks[kind]:.2f} | {mine:.2f} |",
+                    f"{mine / stocks[kind]:.2f} |",
+                    flush=True,
+                )
+            mine = median(
+                seconds_to_show(*blogs[1], "src/", f"Edit {turn}.") for turn in range(3)
+            )
+            print(
+                f"| src/ | never | {mine:.2f} | {mine / stocks['prose']:.2f} of prose |"
+            )
 
 
 if __name__ == "__main__":

@@ -3,4 +3,3 @@ toc-depth: 2
 toc-location: left
 hide-description: true
 reference-location: margin
-fig-cap-location: margin

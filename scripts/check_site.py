@@ -1,81 +1,75 @@
-"""After a render, fail on broken links, unresolved references and missing alt text."""
+"""What is wrong with a rendered page: links, references, alt text and maths."""
 
-import os
 import re
-import sys
-from functools import cache
+from html import unescape
 from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-# How Quarto and Pandoc mark a cross-reference and a citation that they could not find.
-UNRESOLVED = (
-    r"<strong>\?@([^<]+)</strong>"
-    r'|data-cites="[^"]*">(?:(?!</span>).)*?<strong>([^<\s]+)\?</strong>'
-)
+# How each fault looks in the page, and what to say of it.
+TRACES = {
+    r"<strong>\?@([^<]+)</strong>": "unresolved reference @{}",
+    r'data-cites="[^"]*">(?:(?!</span>).)*?<strong>([^<\s]+)\?</strong>': (
+        "unresolved citation @{}"
+    ),
+    r'<span class="math \w+">(\$[^<]*)': (
+        r"cannot typeset {}. Check its braces and names, and write \mathrm{{}}, "
+        r"\mathbf{{}}, \mathcal{{}} and \frac{{}}{{}} for \rm, \bf, \cal and \over"
+    ),
+    r'x-tex">([^<]*\\tag\b[^<]*)': (
+        "cannot typeset the \\tag in {}. To number it, put {{#eq-name}} after it"
+    ),
+}
 
 
 class Page(HTMLParser):
-    """A page's ids, its links, and the faults that show without looking elsewhere."""
+    """A page's links, and its images that have no alt text."""
 
     def __init__(self, html: str) -> None:
         super().__init__()
-        self.ids = {"", "top"}
         self.links: list[str] = []
-        self.faults = [
-            f"unresolved reference @{''.join(key)}"
-            for key in re.findall(UNRESOLVED, html)
-        ]
+        self.undescribed: list[str] = []
         self.feed(html)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value or "" for name, value in attrs}
-        self.ids.add(given.get("id", ""))
         self.links += [given[name] for name in ("href", "src") if name in given]
-        decorative = "thumbnail-image" in given.get("class", "")
+        decorative = re.search("thumbnail-image|navbar-logo", given.get("class", ""))
         if tag == "img" and not given.get("alt", "").strip() and not decorative:
-            self.faults.append(f"no alt text (fig-alt) on {given.get('src', '')[:80]}")
+            self.undescribed.append(given.get("src", "")[:80])
 
 
-@cache
-def read(path: Path) -> Page:
-    return Page(path.read_text("utf-8"))
-
-
-def broken_links(page: Path, site: Path) -> list[str]:
-    broken = []
-    for link in read(page).links:
-        url = urlsplit(link)
-        # The 404 page shows at any address, so Quarto roots its links at the host.
-        if (
-            url.scheme
-            or url.netloc
-            or (page.name == "404.html" and url.path[:1] == "/")
-        ):
-            continue
-        target = (page.parent / unquote(url.path)).resolve() if url.path else page
-        if target.is_dir():
-            target /= "index.html"
-        found = target.is_file() and target.is_relative_to(site)
-        if found and target.suffix == ".html" and "=" not in url.fragment:
-            found = unquote(url.fragment) in read(target).ids
-        if not found:
-            broken.append(f"broken link {link}")
-    return broken
-
-
-def faults(site: Path, pages: list[Path], whole: bool) -> list[str]:
+def faults(page: Path, site: Path, whole: bool) -> list[str]:
     """Follows links only in a whole site: in part of one, targets may be unbuilt."""
-    return [
-        f"{page.relative_to(site)}: {fault}"
-        for page in pages
-        for fault in read(page).faults + (broken_links(page, site) if whole else [])
+    html = page.read_text("utf-8")
+    found = [
+        message.format(unescape(trace))
+        for pattern, message in TRACES.items()
+        for trace in re.findall(pattern, html)
     ]
+    parsed = Page(html)
+    found += [f"no alt text (fig-alt) on {image}" for image in parsed.undescribed]
+    if whole:
+        links = dict.fromkeys(parsed.links)
+        found += filter(None, (_link_fault(link, page, site) for link in links))
+    return [f"{page.relative_to(site)}: {fault}" for fault in found]
 
 
-if __name__ == "__main__":
-    site = Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"]).resolve()
-    written = os.environ["QUARTO_PROJECT_OUTPUT_FILES"].splitlines()
-    pages = [Path(name).resolve() for name in written if name.endswith(".html")]
-    whole = bool(os.environ.get("QUARTO_PROJECT_RENDER_ALL"))
-    sys.exit("\n".join(faults(site, pages, whole)) or None)
+def _link_fault(link: str, page: Path, site: Path) -> str | None:
+    url = urlsplit(link)
+    # The 404 page shows at any address, so Quarto roots its links at the host.
+    if url.scheme or url.netloc or (page.name == "404.html" and url.path[:1] == "/"):
+        return None
+    target = (page.parent / unquote(url.path)).resolve() if url.path else page
+    if target.is_dir():
+        target /= "index.html"
+    if not (target.is_file() and target.is_relative_to(site)):
+        return f"broken link {link}"
+    if target.suffix == ".qmd":
+        return f"{link} is not a page. Add it to `render:` in _quarto.yml"
+    anchor = unquote(url.fragment)
+    if target.suffix != ".html" or anchor in ("", "top") or "=" in anchor:
+        return None
+    return (
+        None if f'id="{anchor}"' in target.read_text("utf-8") else f"broken link {link}"
+    )

@@ -1,4 +1,4 @@
-"""Before a render, cut web fonts out of the installed font packages."""
+"""Cut web fonts out of the installed font packages."""
 
 from importlib.util import find_spec
 from pathlib import Path
@@ -21,15 +21,12 @@ FONTS = {
 }
 
 
-def cut(package: str, file: str, characters: str, target: Path) -> None:
+def cut(font: Path, characters: str, target: Path) -> None:
     from fontTools import subset
 
-    spec = find_spec(package)
-    if spec is None or spec.origin is None:
-        raise ModuleNotFoundError(f"{package} is missing: is .venv activated?")
     subset.main(
         [
-            str(Path(spec.origin).parent / file),
+            str(font),
             f"--unicodes={characters}",
             "--name-IDs=0,7,13,14",  # the copyright and licence, but no reserved name
             "--no-hinting",
@@ -39,9 +36,13 @@ def cut(package: str, file: str, characters: str, target: Path) -> None:
     )
 
 
-if __name__ == "__main__":
+def cut_all() -> None:
     FOLDER.mkdir(exist_ok=True)
-    for name, source in FONTS.items():
-        font = FOLDER / f"{name}.woff2"
-        if not font.exists() or font.stat().st_mtime < Path(__file__).stat().st_mtime:
-            cut(*source, font)
+    for name, (package, file, characters) in FONTS.items():
+        target = FOLDER / f"{name}.woff2"
+        if target.exists() and target.stat().st_mtime >= Path(__file__).stat().st_mtime:
+            continue
+        spec = find_spec(package)
+        if spec is None or spec.origin is None:
+            raise ModuleNotFoundError(f"{package} is missing: is .venv activated?")
+        cut(Path(spec.origin).parent / file, characters, target)

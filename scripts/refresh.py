@@ -1,175 +1,176 @@
-"""Before a render, re-execute each post whose results may be out of date.
+"""Keep each post's stored results equal to those of a run.
 
-A post's stamp is a hash of all that its results depend on, and of the results. Heavy
-imports wait until a stamp fails to match, so that a prose edit costs almost nothing.
+A post's stamp, in .stamps/, holds what its last run started from, and what it gave.
+While the start is unchanged the stamp confirms the results, and nothing need be run.
 """
 
-import hashlib
+import fcntl
 import json
-import os
-import re
 import shutil
+import signal
 import sys
-import tempfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
-GENERATED = "generated"  # the folder, beside a post, for files that its cells write
-BY_PRODUCTS = [".*", "*~", "*.ipynb", "*.quarto_ipynb*", "*.egg-info", "__pycache__"]
-BY_PRODUCTS += ["index.html", "index_files", GENERATED]
-ATTEMPTS = 5
+from scripts import inputs
+from scripts.outputs import difference, visible
+from scripts.posts import Fault, Output, Part, Post, all_posts
+
+ATTEMPTS = 3
+SLOW_SECONDS = 5  # a cell is named after this long, and again each time it doubles
+
+Results = list[list[Output]]  # one list for each part of a post
+Report = Callable[[str], None]
 
 
-def refresh(post: Path, force: bool = False) -> None:
-    """Bring the stored outputs of posts/<name>/index.ipynb up to date."""
-    stamp = _stamp_file(post)
-    current = _inputs(post) + _results(post, post.read_bytes())
-    if not force and stamp.exists() and stamp.read_text() == current:
-        return
-    for _ in range(ATTEMPTS):
-        print(f"Executing {post}", file=sys.stderr, flush=True)
-        inputs = begin_run(post)
-        cells = _execute(post)
-        if _inputs(post) == inputs and (saved := _store(post, cells)):
-            finish_run(post, inputs, saved)
-            return
-    sys.exit(
-        f"{post}: its code or data changed during each of {ATTEMPTS} runs. "
-        f"If its cells write files, put them in {post.parent / GENERATED}."
-    )
+class Superseded(Exception):
+    """A newer save has made this run pointless."""
 
 
-def begin_run(post: Path) -> str:
-    """Forget the last run, and return the hash of what this one starts from."""
-    _stamp_file(post).unlink(missing_ok=True)
-    shutil.rmtree(post.parent / GENERATED, ignore_errors=True)
-    return _inputs(post)
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
 
 
-def finish_run(post: Path, inputs: str, saved: bytes) -> None:
-    """Record that a run from `inputs` gave the outputs in the notebook `saved`."""
+def confirm(
+    path: Path, report: Report = say, poll: Callable[[], None] | None = None
+) -> Post:
+    """The post with confirmed results, after a run if that is what it takes."""
+    attempts = 0
+    while not adopt_results(post := Post(path)):
+        with turn(post):
+            if adopt_results(post := Post(path)):  # by whoever had the turn before
+                break
+            if attempts == ATTEMPTS:
+                raise Fault(
+                    f"{post}: a file changed during each of {ATTEMPTS} runs. If its "
+                    f"cells write files, put them in {inputs.GENERATED}/ beside it."
+                )
+            with suppress(Superseded):
+                run(post, report, poll)
+                attempts += 1
+    return post
+
+
+def run(
+    post: Post,
+    report: Report = say,
+    poll: Callable[[], None] | None = None,
+    kernel: AbstractContextManager[Any] | None = None,
+) -> Results:
+    """Run the post and stamp it. `poll` is called often, and may raise to stop that."""
+    start, code = inputs.inputs(post), inputs.code(post)
+    _write_stamp(post, _read_stamp(post) | {"inputs": None})
+    shutil.rmtree(post.folder / inputs.GENERATED, ignore_errors=True)
+    named: dict[str, float] = {}
+    looked = monotonic()
+
+    def tick(part: Part, seconds: float) -> None:
+        nonlocal looked
+        if seconds > named.get(part.name, SLOW_SECONDS):
+            named[part.name] = 2 * seconds
+            report(f"{post}, {part.name}: still running after {seconds:.0f} s")
+        if monotonic() > looked + 0.3:
+            if poll:
+                poll()
+            now = Post(post.path)
+            if inputs.code(post if now.saved == post.saved else now) != code:
+                raise Superseded
+            looked = monotonic()
+
+    results: Results = []
+    if post.parts:
+        from scripts.execute import execute, fresh_kernel  # slow to import
+
+        report(f"Running {post}")
+        with kernel or fresh_kernel(post) as running:
+            results = execute(post, running, tick)
+    # Keep a stored output that is as good as the new one, so that they compare quickly.
+    kept = [
+        [part.key, fresh if difference(part, fresh) or not fresh else part.outputs]
+        for part, fresh in zip(post.parts, results, strict=True)
+    ]
+    stamp = {"inputs": start, "generated": inputs.generated(post), "results": kept}
+    _write_stamp(post, stamp)
+    return results
+
+
+def adopt_results(post: Post) -> bool:
+    """If the stamp holds, put its results in the post, and its file if they differ."""
+    stamp = _read_stamp(post)
+    if stamp.get("inputs") != inputs.inputs(post):
+        return False
+    if stamp["generated"] != inputs.generated(post):
+        return False
+    changed = False
+    for part, (_, outputs) in zip(post.parts, stamp["results"], strict=True):
+        if difference(part, outputs):
+            part.outputs, changed = outputs, True
+    if not changed or post.path.suffix != ".ipynb":
+        return True
+    content = json.dumps(post.notebook, indent=1, sort_keys=True, ensure_ascii=False)
+    if post.path.read_bytes() != post.saved:
+        return False  # saved meanwhile: the author's words come first
+    inputs.write_whole(post.path, f"{content}\n".encode())
+    return True
+
+
+def recall_results(post: Post) -> None:
+    """Give each part with no stored outputs those that the same code last gave."""
+    last = dict(_read_stamp(post).get("results", []))
+    for part in post.parts:
+        part.outputs = part.outputs or last.get(part.key, [])
+
+
+def version(post: Post) -> str:
+    """Equal for two readings of a post just when they show the same results."""
+    shown = [visible(part, part.outputs) for part in post.parts]
+    return inputs.digest([inputs.inputs(post), inputs.generated(post), shown])
+
+
+@contextmanager
+def turn(post: Post) -> Iterator[None]:
+    """One run of a post at a time, since each empties its generated files."""
     _stamp_file(post).parent.mkdir(parents=True, exist_ok=True)
-    _stamp_file(post).write_text(inputs + _results(post, saved))
-
-
-def _stamp_file(post: Path) -> Path:
-    return post.parents[2] / ".stamps" / post.parent.name
-
-
-def _inputs(post: Path) -> str:
-    root = post.parents[2]
-    files = [*_files(root / "src"), *_files(post.parent), *root.glob("constraints.txt")]
-    code = ["".join(cell["source"]) for cell in _code(json.loads(post.read_bytes()))]
-    return _hash(code, files, root)
-
-
-def _results(post: Path, saved: bytes) -> str:
-    cells = _code(json.loads(saved))
-    outputs = [(cell["execution_count"], cell["outputs"]) for cell in cells]
-    return _hash(outputs, _files(post.parent / GENERATED), post.parent)
-
-
-def _files(folder: Path) -> Iterable[Path]:
-    for path in sorted(folder.glob("*")):
-        if not any(map(path.match, BY_PRODUCTS)):
-            yield from _files(path) if path.is_dir() else [path]
-
-
-def _hash(value: object, files: Iterable[Path], root: Path) -> str:
-    digests = [
-        (str(f.relative_to(root)), hashlib.sha256(f.read_bytes()).hexdigest())
-        for f in files
-    ]
-    text = json.dumps([value, digests], sort_keys=True)
-    return hashlib.sha256(text.encode()).hexdigest()
-
-
-def _code(notebook: Any) -> list[Any]:
-    return [cell for cell in notebook["cells"] if cell["cell_type"] == "code"]
-
-
-def _execute(post: Path) -> list[Any]:
-    """The post's code cells after a run in memory. The file is not touched."""
-    import nbformat
-    from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError, DeadKernelError
-
-    notebook = nbformat.read(post, as_version=4)
-    cells = _code(notebook)
-    for cell in cells:
-        cell.update(outputs=[], execution_count=None, metadata={})  # no tag exempts it
-    client = NotebookClient(
-        notebook,
-        kernel_name="python3",
-        record_timing=False,
-        coalesce_streams=True,
-        resources={"metadata": {"path": str(post.parent)}},
-        extra_arguments=["--log-level=ERROR"],
-    )
-    try:
-        client.execute()
-    except (CellExecutionError, DeadKernelError) as error:
-        number = client.code_cells_executed
-        traceback = re.sub(r"\x1b\[[0-9;]*m", "", str(error))
-        sys.exit(
-            f"{post}: cell In [{number}] failed. The file is unchanged.\n{traceback}"
-        )
-    return cells
-
-
-def _store(post: Path, executed: list[Any]) -> bytes | None:
-    """Put new outputs into the file as it is now, with any prose saved meanwhile.
-
-    Returns the file's content, or None if it moved on and the run must be repeated.
-    """
-    import nbformat
-
-    from scripts.outputs import difference
-
-    saved = post.read_bytes()
-    notebook = nbformat.reads(saved.decode(), as_version=4)
-    if [cell.source for cell in _code(notebook)] != [cell.source for cell in executed]:
-        return None
-    changed = [
-        (cell, fresh)
-        for cell, fresh in zip(_code(notebook), executed, strict=True)
-        if cell.execution_count != fresh.execution_count
-        or difference(cell.outputs, fresh.outputs)
-    ]
-    if not changed:
-        return saved
-    for cell, fresh in changed:
-        cell.update(outputs=fresh.outputs, execution_count=fresh.execution_count)
-    content = (nbformat.writes(notebook) + "\n").encode()
-    # Swap in a finished file, so that an interruption cannot leave half of one.
-    with tempfile.TemporaryDirectory(dir=post.parent, prefix=".") as folder:
-        draft = Path(folder) / "draft"
-        draft.write_bytes(content)
-        shutil.copymode(post, draft)
-        if post.read_bytes() != saved:
-            return None
-        draft.replace(post)
-    return content
-
-
-def use_source_in(root: Path) -> None:
-    """Make kernels import the src/ that gets hashed, whichever copy is installed."""
-    os.environ["PYTHONPATH"] = str(root.resolve() / "src")
-
-
-def main() -> None:
-    use_source_in(Path())
-    rendering = os.environ.get("QUARTO_PROJECT_INPUT_FILES")
-    posts = sorted(Path("posts").glob("*/index.ipynb"))
-    if rendering is not None and not os.environ.get("QUARTO_PROJECT_RENDER_ALL"):
-        posts = [post for post in posts if post in map(Path, rendering.splitlines())]
-    for post in posts:
+    with open(f"{_stamp_file(post)}.lock", "w") as lock:
         try:
-            refresh(post, force="--force" in sys.argv)
-        except json.JSONDecodeError as error:
-            sys.exit(f"{post} is not a readable notebook: {error}")
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            say(f"Waiting for another run of {post}")
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def plain_endings() -> Iterator[None]:
+    """End a script with the fault or the interruption in words, not a traceback."""
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    except Fault as fault:
+        sys.exit(str(fault))
+    except KeyboardInterrupt:
+        sys.exit("Stopped. No post was left half written.")
+
+
+def _stamp_file(post: Post) -> Path:
+    return post.root / inputs.STAMPS / "runs" / f"{post.name}.json"
+
+
+def _read_stamp(post: Post) -> dict[str, Any]:
+    file = _stamp_file(post)
+    return json.loads(file.read_bytes()) if file.exists() else {}
+
+
+def _write_stamp(post: Post, stamp: dict[str, Any]) -> None:
+    inputs.write_whole(_stamp_file(post), json.dumps(stamp).encode())
 
 
 if __name__ == "__main__":
-    main()
+    with plain_endings():
+        for post in all_posts():
+            if not post.draft:
+                _stamp_file(post).unlink(missing_ok=True)
+                confirm(post.path)

@@ -1,16 +1,12 @@
 import os
 import shutil
-import subprocess
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import matplotlib
 import pytest
 from hypothesis import settings
 from playwright.sync_api import sync_playwright
 
-from tests.projects import SMALLEST_POST, copy_project, write_post
+from tests.projects import copy_project, publish, serve
 
 matplotlib.use("agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
@@ -18,26 +14,23 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def site(tmp_path_factory):
-    """The site as published for sample/blog, with one new post added."""
-    root = copy_project(tmp_path_factory.mktemp("with space"))
-    write_post(root, "new", *SMALLEST_POST)
-    addresses = {"REPOSITORY": "sample/blog", "COMMIT": "abc123", "SITE_URL": ""}
-    command = "python -m scripts.addresses && quarto render --profile published"
-    subprocess.run(
-        command, shell=True, cwd=root, env=os.environ | addresses, check=True
-    )
-    return (root / "_site").rename(root / "blog")
+def host(tmp_path_factory):
+    """A folder, and the loopback address that serves it."""
+    folder = tmp_path_factory.mktemp("with space")
+    with serve(folder) as address:
+        yield folder, address
 
 
 @pytest.fixture(scope="session")
-def address(site):
-    server = ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=site.parent)
-    )
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    yield f"http://127.0.0.1:{server.server_port}/blog/"
-    server.shutdown()
+def site(host):
+    """The project's own site, published at `address`."""
+    folder, address = host
+    return publish(copy_project(folder / "project"), f"{address}blog/")
+
+
+@pytest.fixture(scope="session")
+def address(site, host):
+    return f"{host[1]}blog/"
 
 
 @pytest.fixture(scope="session")
@@ -59,9 +52,9 @@ def visit(browser, address):
         faults.append(route.request.url)
         route.abort()
 
-    def open_page(path, width=1280, **options):
+    def open_page(path, width=1280, height=800, **options):
         context = browser.new_context(
-            viewport={"width": width, "height": 800}, **options
+            viewport={"width": width, "height": height}, **options
         )
         contexts.append(context)
         context.route(lambda url: not url.startswith(address), refuse)

@@ -1,31 +1,48 @@
-"""Scratch copies of the project, and small posts to put in them."""
+"""Scratch copies of the project, small posts to put in them, and ways to serve them."""
 
-import re
+import os
 import shutil
+import socket
+import subprocess
+import threading
+import time
+from contextlib import contextmanager
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import nbformat
+import psutil
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_raw_cell
 
 ROOT = Path(__file__).parent.parent
-GUIDE = (ROOT / "docs/writing.md").read_text("utf-8")
-SMALLEST_POST = (
-    new_raw_cell(re.search(r"```yaml\n(.*?)\n```", GUIDE, re.S)[1]),
-    re.search(r"```python\n(.*?)\n```", GUIDE, re.S)[1],
-)
+LEFT_BEHIND = [
+    ".git",
+    ".venv",
+    ".quarto",
+    "_site",
+    ".*_cache",
+    "__pycache__",
+    "builder",
+]
+LEFT_BEHIND += ["requests", "_quarto-published.yml"]
 
 
 def copy_project(target, posts=True):
-    names = (
-        "_quarto.yml index.qmd 404.qmd references.bib pyproject.toml constraints.txt"
+    """The project, with its posts and their stamps, or with no post at all."""
+    ignore = shutil.ignore_patterns(
+        *LEFT_BEHIND, *[] if posts else ["posts", ".stamps"]
     )
-    for name in [*names.split(), "posts/conftest.py", "posts/_metadata.yml"]:
-        (target / name).parent.mkdir(exist_ok=True)
-        shutil.copy(ROOT / name, target / name)
-    for name in ["assets", "scripts", "src"] + ["posts", ".stamps"] * posts:
-        if (ROOT / name).exists():
-            shutil.copytree(ROOT / name, target / name, dirs_exist_ok=True)
+    shutil.copytree(ROOT, target, ignore=ignore, dirs_exist_ok=True)
+    (target / "posts").mkdir(exist_ok=True)
+    for name in ("conftest.py", "_metadata.yml"):
+        shutil.copy(ROOT / "posts" / name, target / "posts")
     return target
+
+
+def front(**settings):
+    lines = [f"{name}: {value}" for name, value in settings.items()]
+    return new_raw_cell("\n".join(["---", *lines, "---"]))
 
 
 def write_post(root, name, *cells):
@@ -46,3 +63,64 @@ def add_prose(post, text):
     notebook = nbformat.read(post, 4)
     notebook.cells.append(new_markdown_cell(text))
     nbformat.write(notebook, post)
+
+
+def replace(file, old, new):
+    text = file.read_text("utf-8")
+    assert old in text
+    file.write_text(text.replace(old, new), "utf-8")
+
+
+def publish(root, site_url):
+    """Build a project as the workflow does, into <root>/../blog."""
+    addresses = {"REPOSITORY": "sample/blog", "COMMIT": "abc123", "SITE_URL": site_url}
+    command = "python -m scripts.addresses && quarto render --profile published"
+    subprocess.run(
+        command, shell=True, cwd=root, env=os.environ | addresses, check=True
+    )
+    return (root / "_site").rename(root.parent / "blog")
+
+
+@contextmanager
+def serve(folder):
+    """The address at which a folder is served."""
+    handler = partial(_QuietHandler, directory=folder)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}/"
+        server.shutdown()
+
+
+@contextmanager
+def preview(root):
+    """The address of a project's preview. Its terminal is <root>.log."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = ["quarto", "preview", "--no-browser", "--port", str(port)]
+    terminal = root.with_suffix(".log")
+    with terminal.open("w") as log:
+        process = subprocess.Popen(command, cwd=root, stdout=log, stderr=log)
+    try:
+        deadline = time.monotonic() + 120
+        while not _listening(port):
+            assert process.poll() is None and time.monotonic() < deadline, (
+                terminal.read_text()
+            )
+            time.sleep(0.1)
+        yield f"http://127.0.0.1:{port}/"
+    finally:
+        if process.poll() is None:
+            for child in psutil.Process(process.pid).children():  # Deno, under a shell
+                child.terminate()
+        process.wait()
+
+
+class _QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+def _listening(port):
+    with socket.socket() as client:
+        return client.connect_ex(("127.0.0.1", port)) == 0

@@ -1,0 +1,53 @@
+"""Before a render: make the fonts and the browser's rule, and run a build's posts."""
+
+import fcntl
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+from scripts import fonts, preview
+from scripts.inputs import STAMPS
+from scripts.posts import all_posts
+from scripts.refresh import confirm, plain_endings, say
+
+
+def wait_for_other_build(building: bool) -> None:
+    """Two renders at once would move each other's files."""
+    Path(STAMPS).mkdir(exist_ok=True)
+    with open(Path(STAMPS, "builder"), "a+") as record:
+        fcntl.flock(record, fcntl.LOCK_EX)
+        record.seek(0)
+        with suppress(ValueError, psutil.Error):
+            pid, started = record.read().split()
+            other = psutil.Process(int(pid))
+            if str(other.create_time()) == started:
+                say("Waiting for another render to finish")
+                while other.status() != "zombie":
+                    time.sleep(0.2)
+        record.truncate(0)
+        if building:
+            record.write(f"{os.getppid()} {psutil.Process(os.getppid()).create_time()}")
+
+
+def main() -> None:
+    building = not preview.previewing()
+    wait_for_other_build(building)
+    fonts.cut_all()
+    if building:
+        # Before prepare.py would, so that Quarto finds the files that they generate.
+        rendering = os.environ["QUARTO_PROJECT_INPUT_FILES"].splitlines()
+        for post in all_posts():
+            if str(post) in rendering and not post.draft:
+                confirm(post.path)
+    else:
+        # With this record, Quarto renders the list of posts at every save of a post.
+        # after_render.py has it rendered when it is next visited instead.
+        Path(".quarto/listing/listing-cache.json").unlink(missing_ok=True)
+
+
+if __name__ == "__main__":
+    with plain_endings():
+        main()

@@ -1,0 +1,133 @@
+"""Ordinary Quarto content passes, with no edit to the theme or the scripts."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.pages import assert_accessible_themed_and_fitting
+from tests.projects import publish, read_cells, serve
+from tests.sample import sample_blog
+
+pytestmark = pytest.mark.xdist_group("sample")
+TOUR = "posts/tour/"
+
+
+@pytest.fixture(scope="module")
+def root(tmp_path_factory):
+    return sample_blog(tmp_path_factory.mktemp("sample") / "project")
+
+
+@pytest.fixture(scope="module")
+def address(root):
+    with serve(root.parent) as host:
+        publish(root, f"{host}blog/")
+        yield f"{host}blog/"
+
+
+@pytest.fixture(scope="module")
+def built(root, address):
+    return root.parent / "blog"
+
+
+@pytest.mark.parametrize(("theme", "width"), [("light", 360), ("dark", 1280)])
+@pytest.mark.parametrize("path", ["", "about.html", TOUR])
+def test_each_page_is_accessible_themed_and_fits(visit, path, theme, width):
+    assert_accessible_themed_and_fitting(visit(path, width, color_scheme=theme), theme)
+
+
+def test_the_page_shows_what_jupyter_would(visit, root):
+    page = visit(TOUR)
+    shown = [
+        text.strip()
+        for text in page.locator("#outputs .cell-output pre").all_inner_texts()
+    ]
+    assert shown[:5] == [
+        "print a",
+        "'display a'",
+        "print b",
+        "'display b'",
+        "'updated'",
+    ]
+    assert shown[6:] == ["ZeroDivisionError: division by zero"]
+    assert not (root / TOUR / "overwritten").exists()
+    expect(page.locator("main")).to_contain_text(
+        "Table 1 holds 2 rows, and one is 85%."
+    )
+    expect(page.locator("hr + p")).to_have_text("After a rule: more words.")
+
+
+def test_the_blogs_own_details_show(visit):
+    page = visit(TOUR)
+    for words in (
+        "The sample blog",
+        "February 1, 2026",
+        "news",
+        "CC BY 4.0",
+        "BibTeX citation",
+    ):
+        expect(page.get_by_text(words).first).to_be_visible()
+    assert page.evaluate(
+        """async () => (await document.fonts.load("1em bootstrap-icons")).length"""
+    )
+    icon = page.locator(".navbar .bi-github")
+    assert re.fullmatch(
+        '"."', icon.evaluate("i => getComputedStyle(i, ':before').content")
+    )
+    page.get_by_role("button", name="Folded").press("Enter")
+    expect(page.get_by_text("Folded words.")).to_be_visible()
+    page.get_by_role("tab", name="Two").click()
+    expect(page.get_by_text("The second tab.")).to_be_visible()
+
+
+def test_a_qmd_post_is_run(visit):
+    main = visit("posts/script/").locator("main")
+    expect(main).to_contain_text("total 42")
+    expect(main).to_contain_text("The numbers add up to 42.")
+
+
+def test_a_draft_leaves_no_byte_and_the_preview_no_trace(built):
+    assert not (built / "posts/secret").exists()
+    for file in filter(lambda path: path.is_file(), built.rglob("*")):
+        assert not re.search(b"UNPUBLISHED|posts/secret", file.read_bytes()), file
+        assert file.suffix != ".html" or b"run-notice" not in file.read_bytes()
+
+
+def test_the_guides_post_is_listed_fed_and_has_a_card(built, address):
+    assert "posts/smallest/" in (built / "index.html").read_text("utf-8")
+    for name in ("index.xml", "sitemap.xml"):
+        assert f"{address}posts/smallest/" in (built / name).read_text("utf-8")
+    html = (built / "posts/smallest/index.html").read_text("utf-8")
+    card = re.search(r'property="og:image" content="(.*?)"', html)[1]
+    assert (built / card.removeprefix(address)).is_file()
+
+
+def test_neighbours_follow_the_list(visit):
+    page = visit("")
+    titles = page.locator(".listing-title").all_inner_texts()
+    assert len(titles) == 4
+    page.locator(".listing-title a").first.click()
+    for title in titles[1:]:
+        page.locator("a[rel=next]").click()
+        expect(page.locator("h1")).to_have_text(title)
+    expect(page.locator("a[rel=prev]")).to_contain_text(titles[-2])
+
+
+def test_a_download_fetches_the_data_published_beside_it(built, tmp_path):
+    cells = read_cells(built / "posts/script/script-index.ipynb")
+    code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
+    script = [sys.executable, "-c", re.sub("%pip.*", "", code)]
+    assert subprocess.check_output(script, cwd=tmp_path, text=True) == "total 42\n"
+
+
+def test_nbval_and_the_linter_accept_it(root, built):
+    stored = (root / TOUR / "index.ipynb").read_bytes()
+    lint = 'ruff check --extend-exclude "$(python -m scripts.posts)" posts'
+    command = f"{lint} && pytest --nbval --nbval-current-env {TOUR}"
+    result = subprocess.run(
+        command, shell=True, cwd=root, capture_output=True, text=True
+    )
+    assert result.returncode == 0 and "11 passed" in result.stdout, result.stdout
+    assert (root / TOUR / "index.ipynb").read_bytes() == stored
