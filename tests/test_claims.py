@@ -111,5 +111,5 @@ def test_covers_count_is_exact_wherever_the_points_lie():
     for seed in SEEDS:
         d = 1 + seed % 5
         X = np.random.default_rng(seed).normal(size=(6, d))
-        count = sum(separability(X, y).separable for y in labellings)
+        count = sum(bool(separability(X, y, through_origin=True)) for y in labellings)
         assert count == 2 * sum(comb(5, j) for j in range(d))

@@ -25,6 +25,24 @@ def test_the_case_worked_by_hand():
     assert found.separator.numpy() == pytest.approx(np.array([1, 1, -4]) / 18**0.5)
 
 
+def test_the_result_is_as_true_as_the_verdict():
+    assert separability(*separable()) and not separability(*xor())
+
+
+@pytest.mark.parametrize("rows", [[[1], [2], [3], [1]], [[x, 0] for x in (1, 2, 3, 1)]])
+def test_without_a_constant_column_the_question_must_be_meant(rows):
+    with pytest.raises(ValueError, match="with_constant.*through_origin=True"):
+        separability(rows, [0, 0, 1, 0])
+    assert not separability(rows, [0, 0, 1, 0], through_origin=True)
+    assert separability([[-2, *row] for row in rows], [0, 0, 1, 0])
+
+
+def test_a_problem_too_large_to_interrupt_is_refused_but_a_wide_one_is_not():
+    with pytest.raises(ValueError, match="too large.*fewer features"):
+        separability(np.ones((1025, 1025)), np.arange(1025) % 2)
+    assert separability(*overlapping(20, 5000))
+
+
 def test_iris():
     found = solve(iris[:100], species[:100])
     assert (found.margin, found.radius) == pytest.approx((0.749117, 9.1913), rel=1e-5)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import perceptron
-from perceptron import Perceptron, PerceptronOptimizer
+from perceptron import LinearModel, Perceptron, PerceptronOptimizer, rule
 
 X = torch.tensor([[3, 3, 1], [4, 3, 1], [1, 1, 1]])  # square, so bad shapes broadcast
 y = torch.tensor([1, 1, 0])
@@ -21,19 +21,51 @@ def model(*w):
     return p
 
 
-def test_thirty_lines_no_loops_and_only_torch():
-    source = inspect.getsource(perceptron)
+def lines_of_code(*objects):
+    """How many lines are neither blank, nor a comment, an import or a docstring."""
+    source = "\n".join(map(inspect.getsource, objects))
     lines = dict(enumerate(source.splitlines(), 1))
-    imported = set()
     for node in ast.walk(ast.parse(source)):
-        assert not isinstance(node, ast.For | ast.While | ast.comprehension)
-        is_import = isinstance(node, ast.Import | ast.ImportFrom)
-        if is_import:
-            imported.add(getattr(node, "module", node.names[0].name))
-        if is_import or isinstance(node, ast.Expr) and type(node.value) is ast.Constant:
+        is_docstring = isinstance(node, ast.Expr) and type(node.value) is ast.Constant
+        if is_docstring or isinstance(node, ast.Import | ast.ImportFrom):
             lines.update(dict.fromkeys(range(node.lineno, node.end_lineno + 1), ""))
-    assert sum(line.strip()[:1] not in ("", "#") for line in lines.values()) <= 30
+    return sum(line.strip()[:1] not in ("", "#") for line in lines.values())
+
+
+def test_thirty_lines_of_algorithm_and_ten_of_checks():
+    algorithm = lines_of_code(rule, LinearModel, Perceptron, PerceptronOptimizer)
+    assert algorithm <= 30
+    assert lines_of_code(perceptron) - algorithm <= 10
+
+
+def test_no_loops_no_golf_and_only_torch():
+    imported = set()
+    for node in ast.walk(ast.parse(inspect.getsource(perceptron))):
+        assert not isinstance(node, ast.For | ast.While | ast.comprehension)
+        assert not isinstance(node, ast.NamedExpr | ast.IfExp | ast.Tuple)
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            imported.add(getattr(node, "module", node.names[0].name))
     assert imported == {"torch"}
+
+
+def test_a_subclass_changes_the_update_but_not_the_loss():
+    class Hinge(Perceptron):
+        def coefficients(self, X, y):
+            sign = 2 * y - 1
+            return sign * (sign * self.score(X) <= 1)
+
+    p = Hinge()
+    p.w = torch.tensor([1, 1, -3])  # scores 3, 4 and -1: all right, the last barely
+    assert PerceptronOptimizer(p, alpha=3).step(X, y) == 0
+    assert p.w.tolist() == [0, 0, -4]
+    assert p.loss(X, y) == 2 / 3
+
+
+def test_shapes_that_would_broadcast_are_refused():
+    with pytest.raises(ValueError, match="shape"):
+        model([1], [1], [1]).loss(X, y)
+    with pytest.raises(ValueError, match="shape"):
+        model(1, 1, 1).loss(X[0], y)
 
 
 def test_the_run_worked_by_hand():

@@ -4,7 +4,8 @@ import pytest
 import torch
 
 from perceptron import Perceptron, PerceptronOptimizer
-from perceptron_lab.data import overlapping, separable, with_constant, xor
+from perceptron_lab.data import overlapping, separable, xor
+from perceptron_lab.geometry import separability
 from perceptron_lab.training import train
 
 
@@ -61,6 +62,7 @@ def test_frames_lists_and_views_give_the_same_run():
         {"alpha": np.nan},
         {"max_steps": -1},
         {"w": [0]},
+        {"model": Perceptron},
     ],
 )
 def test_a_bad_argument_is_named(bad):
@@ -68,9 +70,58 @@ def test_a_bad_argument_is_named(bad):
         train(*xor(8), **bad)
 
 
-@pytest.mark.parametrize(
-    "bad", [[["a"]], [1, 2], [[1j]], np.array([["2020"]], "M8[D]")]
-)
-def test_features_must_be_a_table_of_numbers(bad):
-    with pytest.raises(ValueError, match="features must be"):
-        with_constant(bad)
+class Margin(Perceptron):
+    def coefficients(self, X, y):
+        sign = 2 * y - 1
+        return sign * (sign * self.score(X) <= 5)
+
+
+class Adaline(Perceptron):
+    def coefficients(self, X, y):
+        return 2 * y - 1 - self.score(X)
+
+
+class WorstInBatch(Perceptron):
+    def coefficients(self, X, y):
+        margins = (2 * y - 1) * self.score(X)
+        return (2 * y - 1) * (margins == margins.min())
+
+
+@pytest.mark.parametrize("variant", [Margin, Adaline, WorstInBatch])
+def test_a_variant_takes_every_step_and_its_loss_counts_mistakes(variant):
+    X, y = separable(40)
+    trained, replayed = variant(), variant()
+    run = train(X, y, k=3, alpha=0.1, max_steps=200, model=trained)
+    replayed.w = run.weights[0]
+    for rows in run.rows:
+        PerceptronOptimizer(replayed, 0.1).step(X[rows], y[rows])
+    assert run.steps == 200 and (run.loss[:-1] == 0).any()
+    assert torch.equal(replayed.w, run.weights[-1])
+    assert torch.equal(trained.w, run.weights[-1])
+    wrong = (2 * y - 1) * (run.weights @ X.T) <= 0
+    assert torch.equal(run.loss, wrong.double().mean(dim=1))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_margin_perceptron_stops_when_every_row_clears_the_margin(seed):
+    X, y = separable(30, seed=seed)
+    run = train(X, y, w=[0, 0, 0], max_steps=10**5, model=Margin())
+    least = ((2 * y - 1) * (run.weights @ X.T)).min(dim=1).values
+    assert least[-1] > 5 >= least[-2]
+    best = separability(X, y)
+    assert len(run.updates) <= (best.radius**2 + 2 * 5) / best.margin**2
+
+
+def test_adaline_reaches_least_squares():
+    X, y = overlapping(50)
+    run = train(X, y, k=50, alpha=0.5, max_steps=400, model=Adaline())
+    expected = np.linalg.lstsq(X.numpy(), 2 * y.numpy() - 1)[0]
+    assert run.weights[-1].numpy() == pytest.approx(expected)
+
+
+def test_the_start_is_w_or_else_the_models_own():
+    model = Perceptron()
+    first = train(*xor(), max_steps=9, model=model).weights
+    assert torch.equal(first, train(*xor(), max_steps=9).weights)
+    assert torch.equal(train(*xor(), max_steps=0, model=model).weights[0], first[-1])
+    assert not train(*xor(), max_steps=0, w=[0, 0, 0], model=model).weights.any()

@@ -1,16 +1,15 @@
-"""Seeded data sets, and the way in for other data.
+"""Seeded data sets.
 
 Each generator returns X, in float64 with the constant column last, and y, in 0/1.
 """
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
-from torch import Tensor
 
-from perceptron import Perceptron
+from perceptron_lab.inputs import Data, as_numbers, as_tensors, detached, with_constant
 
-Data = tuple[Tensor, Tensor]
+__all__ = ["separable", "overlapping", "xor"]
+__all__ += ["with_constant", "as_tensors", "as_numbers", "detached"]  # for other data
 
 
 def separable(
@@ -48,44 +47,6 @@ def xor(n: int = 300, *, noise: float = 0.25, seed: int = 0) -> Data:
     corners = np.resize([[-1, -1], [-1, 1], [1, 1], [1, -1]], (n, 2))
     points = np.random.default_rng(seed).normal(corners, noise)
     return with_constant(points), torch.from_numpy(y)
-
-
-def with_constant(features: ArrayLike) -> Tensor:
-    """A table of features as a float64 tensor, with a last column of ones."""
-    X = _table(features)
-    return torch.column_stack([X, X.new_ones(len(X))])
-
-
-def as_tensors(X: ArrayLike, y: ArrayLike) -> Data:
-    """Tensors, arrays, frames or lists as float64 tensors that a Perceptron accepts."""
-    rows, labels = _table(X), as_numbers(y, "labels (0/1, -1/+1 or bool)")
-    model = Perceptron()
-    model.w = rows.new_zeros(rows.shape[1])
-    model.coefficients(rows, labels)  # raises on whatever the model would refuse
-    return rows, labels
-
-
-def _table(values: ArrayLike) -> Tensor:
-    X = as_numbers(values, "features")
-    if X.ndim != 2 or X.shape[1] == 0:
-        raise ValueError(f"features must be rows by columns, not {tuple(X.shape)}")
-    return X
-
-
-def as_numbers(values: ArrayLike, name: str) -> Tensor:
-    """Any array of real numbers as a float64 tensor. `name` is for the error."""
-    array = np.asarray(detached(values))
-    if array.dtype.kind in "cmM":  # NumPy would convert these, and lose their meaning
-        raise ValueError(f"{name} must be real numbers, not {array.dtype}")
-    try:
-        return torch.from_numpy(np.require(array, np.float64, ["C", "W"]))
-    except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be numbers: {error}") from error
-
-
-def detached(values: ArrayLike) -> ArrayLike:
-    """NumPy refuses a tensor that tracks gradients, so let go of them."""
-    return values.detach() if isinstance(values, Tensor) else values
 
 
 def _balanced_labels(n: int, features: int) -> np.ndarray:

@@ -18,7 +18,7 @@ from scipy.linalg import norm, qr, solve_triangular
 from scipy.optimize import nnls
 from torch import Tensor
 
-from perceptron_lab.data import as_tensors
+from perceptron_lab.inputs import as_tensors
 
 ROUNDING = 1e-14  # relative to a column's largest value, anything less counts as zero
 TOLERANCE = 1e-4  # on the margin, relative
@@ -26,6 +26,8 @@ TOLERANCE = 1e-4  # on the margin, relative
 # These are the settings to try, in turn, until an answer passes its checks.
 CAPS = (1e8, 1e10, 1e12)
 JITTERS = (0, 1e-9, 1e-7, 1e-5)
+# Ctrl-C cannot stop the solver, whose work grows as min(rows, columns)² × columns.
+MOST_WORK = 1024**3
 
 
 @dataclass(frozen=True)
@@ -35,6 +37,9 @@ class Separability:
     margin: float  # the least sign * score under the best separator; 0 without one
     radius: float  # the length of the longest row
     separator: Tensor | None  # the unit vector with the widest margin
+
+    def __bool__(self) -> bool:
+        return self.separable
 
     @property
     def separable(self) -> bool:
@@ -47,8 +52,12 @@ class Separability:
         return ratio * ratio
 
 
-def separability(X: ArrayLike, y: ArrayLike) -> Separability:
+def separability(
+    X: ArrayLike, y: ArrayLike, *, through_origin: bool = False
+) -> Separability:
     """The verdict on X, which carries its constant column. RuntimeError if unsure.
+
+    With `through_origin`, X needs no such column: the hyperplane has no intercept.
 
     >>> round(separability([[3, 3, 1], [4, 3, 1], [1, 1, 1]], [1, 1, 0]).mistake_bound)
     117
@@ -56,6 +65,17 @@ def separability(X: ArrayLike, y: ArrayLike) -> Separability:
     rows, labels = (tensor.numpy() for tensor in as_tensors(X, y))
     signs = np.where(labels > 0, 1.0, -1.0)
     n, p = rows.shape
+    if min(n, p) ** 2 * p > MOST_WORK:
+        raise ValueError(
+            f"{n:,} rows by {p:,} columns is too large: min(rows, columns)² × columns "
+            "may be at most 1,024³. Use fewer features, or fit a PerceptronClassifier, "
+            "whose converged_ proves the data separable."
+        )
+    if not through_origin and not _has_constant(rows):
+        raise ValueError(
+            "X has no constant column. Add one with with_constant(X), or pass "
+            "through_origin=True to ask about hyperplanes through the origin only."
+        )
     radius = _radius(rows)
 
     # Few rows decide the answer. Solve for some, add the worst served, and repeat.
@@ -77,6 +97,11 @@ def separability(X: ArrayLike, y: ArrayLike) -> Separability:
         if margin < ceiling * (1 - TOLERANCE):  # only on progress, so it cannot cycle
             chosen, ceiling = chosen[np.argsort(margins[chosen])[: 2 * portion]], margin
         chosen = np.union1d(chosen, worse[np.argsort(margins[worse])[:portion]])
+
+
+def _has_constant(rows: np.ndarray) -> bool:
+    candidates = np.flatnonzero((rows[0] != 0) & (rows[0] == rows[-1]))
+    return any((rows[:, j] == rows[0, j]).all() for j in candidates[::-1])
 
 
 def _radius(rows: np.ndarray) -> float:

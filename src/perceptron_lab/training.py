@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import inf
 from numbers import Integral
+from typing import Any
 
 import numpy as np
 import torch
@@ -11,7 +12,7 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 from perceptron import Perceptron, PerceptronOptimizer, rule
-from perceptron_lab.data import as_numbers, as_tensors
+from perceptron_lab.inputs import as_numbers, as_tensors
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class History:
 
     @property
     def converged(self) -> bool:
-        """Whether the loss reached zero. False does not prove the data inseparable."""
+        """Whether the loss ended at zero. False does not prove the data inseparable."""
         return bool(self.loss[-1] == 0)
 
     @property
@@ -46,48 +47,38 @@ def train(
     max_steps: int = 1000,
     w: ArrayLike | None = None,
     seed: int = 0,
+    model: Perceptron | None = None,
 ) -> History:
-    """Step on k distinct random rows until no row is a mistake, or `max_steps` times.
+    """Step on k distinct random rows until no row asks for an update, or `max_steps`.
 
-    X carries its constant column. The weights start at `w`, or at random.
+    X carries its constant column. `model` may be of a subclass with coefficients of
+    its own, and is left with the final weights. They start at `w`, or else at the
+    model's, or else at random.
 
     >>> train([[2, 1], [-1, 1]], [1, 0], w=[0, 0]).converged
     True
     """
     data, labels = as_tensors(X, y)
     n, p = data.shape
-    if not isinstance(k, Integral) or not 1 <= k <= n:
-        raise ValueError(f"k must be a whole number from 1 to {n}, not {k}")
-    if not 0 < alpha < inf:
-        raise ValueError(f"alpha must be positive and finite, not {alpha}")
-    if max_steps < 0:
-        raise ValueError(f"max_steps must not be negative, not {max_steps}")
+    model = Perceptron() if model is None else model
+    _check_settings(n, k, alpha, max_steps, model)
     # Streams of their own: data drawn with the same seed must not hint at the start.
     start_rng, batch_rng = np.random.default_rng(seed).spawn(2)
-    start = start_rng.normal(size=p) if w is None else as_numbers(w, "w").numpy()
-    if start.shape != (p,):
-        raise ValueError(f"w must have shape ({p},) to match X, not {start.shape}")
-
-    model = Perceptron()
-    model.w = torch.from_numpy(start.copy())
+    model.w = _start(model.w if w is None else w, p, start_rng)
     optimizer = PerceptronOptimizer(model, alpha)
 
-    def assess() -> tuple[np.ndarray, float]:
-        mistakes = rule(model.score(data), labels).numpy() != 0
-        return mistakes, np.count_nonzero(mistakes) / n
-
-    mistakes, loss = assess()
-    current = model.w.numpy()
+    mistakes, settled = _assess(model, data, labels)
+    current, loss = model.w.numpy(), np.count_nonzero(mistakes) / n
     weights, losses = [current], [loss]
     batches: list[np.ndarray] = []
     draws = _batches(n, k, batch_rng)
-    while loss > 0 and len(batches) < max_steps:
+    while not settled and len(batches) < max_steps:
         batch = next(draws)
-        # Without a mistake the gradient is zero: nothing changes, so nothing is redone.
-        if np.count_nonzero(mistakes[batch]):
+        # Without a mistake the plain perceptron stays put. A variant may not.
+        if type(model) is not Perceptron or np.count_nonzero(mistakes[batch]):
             optimizer.step(_take(data, batch), _take(labels, batch))
-            current = model.w.numpy()
-            mistakes, loss = assess()
+            mistakes, settled = _assess(model, data, labels)
+            current, loss = model.w.numpy(), np.count_nonzero(mistakes) / n
         weights.append(current)
         losses.append(loss)
         batches.append(batch)
@@ -99,6 +90,37 @@ def train(
     return History(
         torch.from_numpy(np.array(weights)), torch.from_numpy(np.array(losses)), rows
     )
+
+
+def _assess(model: Perceptron, X: Tensor, y: Tensor) -> tuple[np.ndarray, bool]:
+    """Which rows are mistakes, and whether every row's coefficient is zero."""
+    # The rule is only operators, so it runs in NumPy too, and there it is faster.
+    arrays: Any = model.score(X).numpy(), y.numpy()
+    mistakes = np.not_equal(rule(*arrays), 0)
+    if type(model) is Perceptron:
+        return mistakes, not np.count_nonzero(mistakes)
+    return mistakes, not model.coefficients(X, y).any()
+
+
+def _check_settings(
+    n: int, k: int, alpha: float, max_steps: int, model: Perceptron
+) -> None:
+    if not isinstance(k, Integral) or not 1 <= k <= n:
+        raise ValueError(f"k must be a whole number from 1 to {n}, not {k}")
+    if not 0 < alpha < inf:
+        raise ValueError(f"alpha must be positive and finite, not {alpha}")
+    if max_steps < 0:
+        raise ValueError(f"max_steps must not be negative, not {max_steps}")
+    if not isinstance(model, Perceptron):
+        raise ValueError(f"model must be an instance, like Perceptron(), not {model}")
+
+
+def _start(w: ArrayLike | None, p: int, rng: np.random.Generator) -> Tensor:
+    """A copy of the given weights, or random ones."""
+    start = as_numbers(rng.normal(size=p) if w is None else w, "w")
+    if start.shape != (p,):
+        raise ValueError(f"w must have shape ({p},) like a row, not {(*start.shape,)}")
+    return start.clone()
 
 
 def _batches(n: int, k: int, rng: np.random.Generator) -> Iterator[np.ndarray]:
