@@ -22,6 +22,9 @@ for (const header of document.querySelectorAll(".callout-header[data-bs-toggle]"
   });
 }
 
+// "Cite this work as" is marked as an item, of no list.
+document.querySelector(".quarto-appendix-citeas")?.removeAttribute("role");
+
 // When the search closes, give the focus back to its button.
 new MutationObserver((changes) => {
   const closed = changes.some(({ oldValue }) => oldValue?.includes("aa-Detached"));

@@ -1,10 +1,11 @@
 """Rewrite the search index: prose only, maths as text, and an entry for each term.
 
-Quarto's search favours a match in a short heading. So a term that a page defines, with
-[term]{.term}, gets an entry of its own, headed by the term and leading to its section.
+Quarto's search favours a match in a short heading. So a term that a page defines, by
+setting it in bold, gets an entry that is headed by the term and leads to its section.
 """
 
 import json
+import re
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
@@ -25,6 +26,7 @@ LAYOUTS = {
     "munderover": "{}_{}^{} ",
     "mfrac": "{}/{} ",
 }
+TERM = re.compile(r"[\w-]+( [\w-]+){0,2}")  # and not a sentence in bold
 SPACED = set("=≤≥<>≠≈←→+")
 
 Entry = dict[str, str]
@@ -57,8 +59,9 @@ def _entries(page: Path, href: str, title: str) -> Iterator[Entry]:
         found = {"objectID": f"{target} {heading}", "href": target, "title": title}
         return found | {"section": heading, "text": escape(_words(prose), quote=False)}
 
-    for term in main.select(".term"):
-        name = _words(term)
+    for term in main.select("strong"):
+        if not TERM.fullmatch(name := _words(term)):
+            continue
         passage = term.find_parent(["p", "li"]) or term
         yield entry(
             term.find_parent("section", id=True), name[:1].upper() + name[1:], passage

@@ -3,9 +3,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from matplotlib.figure import Figure
+from sklearn.datasets import load_breast_cancer
 
 from perceptron_lab import plots
-from perceptron_lab.data import separable
+from perceptron_lab.data import separable, with_constant
 from perceptron_lab.training import train
 
 
@@ -25,6 +26,23 @@ def test_the_drawn_line_scores_zero_and_leaves_the_view_alone(a, b, c):
         assert ends(line) @ [a, b] + c == pytest.approx([0, 0], abs=1e-9)
         assert np.abs(ends(line)).max(axis=1) == pytest.approx([5, 5])
     assert ax.get_xlim() == ax.get_ylim() == (-5, 5)
+
+
+def test_a_line_drawn_first_leaves_every_point_in_view():
+    X, y = separable()
+    ax = Figure().subplots()
+    plots.boundary(ax, [1, 1, 500])
+    plots.data(ax, X, y)
+    for (low, high), values in zip((ax.get_xlim(), ax.get_ylim()), X.T, strict=False):
+        assert -9 < low < values.min() and values.max() < high < 9
+
+
+def test_features_of_unlike_sizes_fill_the_axes():
+    X, y = load_breast_cancer(return_X_y=True)
+    ax = Figure().subplots()
+    plots.data(ax, with_constant(X[:, [3, 4]]), y)  # area and smoothness
+    ax.figure.draw_without_rendering()
+    assert min(ax.bbox.size) > 200
 
 
 def test_more_than_two_features_are_refused():

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import PathCollection
-from matplotlib.lines import Line2D
+from matplotlib.lines import AxLine, Line2D
 from numpy.typing import ArrayLike
 
 from perceptron_lab.training import History
@@ -16,8 +16,12 @@ BLUE, ORANGE, GREEN, PINK = "#0072b2", "#d55e00", "#009e73", "#cc79a7"
 INK, GREY = "#22262b", "#7d848c"
 CLASSES = ((BLUE, "o"), (ORANGE, "^"))  # colour and marker of labels 0 and 1
 
+# Sizes in inches, at which text is still 11 px high on a phone. A post draws panels as
+# separate figures, which the page sets side by side, or stacks where it is narrow.
+PANEL = (3.2, 2.8)
 STYLE: dict[str, Any] = {
-    "figure.figsize": (6.4, 3.0),
+    "figure.figsize": (4.4, 2.9),
+    "figure.dpi": 115,
     "figure.constrained_layout.use": True,
     "font.size": 12,
     "axes.titlesize": 11,
@@ -50,7 +54,10 @@ def data(ax: Axes, X: ArrayLike, y: ArrayLike, **style: Any) -> None:
             "Add the ones with with_constant; for more features, draw the scores."
         )
     _scatter(ax, rows[:, 0], rows[:, 1], y, **style)
-    ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect="equal")
+    # Equal scales show angles truly, but would flatten features of unlike sizes.
+    shorter, longer = np.sort(np.ptp(rows[:, :2].astype(float), axis=0))
+    aspect = "equal" if longer <= 3 * shorter else "auto"
+    ax.set(xlabel="$x_1$", ylabel="$x_2$", aspect=aspect)
 
 
 def boundary(ax: Axes, w: ArrayLike, **style: Any) -> Line2D | None:
@@ -65,13 +72,11 @@ def boundary(ax: Axes, w: ArrayLike, **style: Any) -> Line2D | None:
     if length == 0:
         return None
     a, b, c = weights / length
-    ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())  # a far line must not move the view
     slope = -a / b if b else np.inf
-    return ax.axline(
-        (-c * a, -c * b),
-        slope=slope,
-        **{"color": INK, **normalize_kwargs(style, Line2D)},
-    )
+    look = {"color": INK, **normalize_kwargs(style, Line2D)}
+    line = AxLine((-c * a, -c * b), None, slope, **look)  # type: ignore[arg-type]
+    ax.add_artist(line)  # unlike ax.axline, this leaves the view to the data
+    return line
 
 
 def scores(ax: Axes, values: ArrayLike, y: ArrayLike, **style: Any) -> None:
@@ -105,12 +110,12 @@ def update_panels(axes: Any, X: ArrayLike, y: ArrayLike, run: History) -> None:
     for ax in panels[len(run.updates) :]:
         ax.set_axis_off()
     for ax, step in zip(panels, run.updates.tolist(), strict=False):
-        data(ax, X, y, s=9, alpha=0.55)
+        data(ax, X, y, s=6, alpha=0.55)
         boundary(ax, run.weights[step], linestyle="--", color=GREY)
         boundary(ax, run.weights[step + 1])
         used = np.asarray(X)[run.rows[step].numpy()]
         ax.scatter(used[:, 0], used[:, 1], s=110, facecolors="none", edgecolors=INK)
-        title = f"step {step + 1}: loss {run.loss[step + 1]:.3f}"
+        title = f"step {step + 1}\nloss {run.loss[step + 1]:.3f}"
         ax.set(title=title, xlabel="", ylabel="", xticks=[], yticks=[])
 
 
