@@ -1,0 +1,122 @@
+// A state as the query of an address, and back. explorer.lua checks the same options.
+/** @import { State } from "./types.d.ts" */
+
+export const MOST = {
+  points: 200,
+  picks: 1000,
+  steps: 10000,
+  seed: 9999,
+  feature: 10,
+  weight: 100,
+};
+
+/** @type {State} */
+export const DEFAULTS = {
+  data: "wide",
+  margin: null,
+  noise: null,
+  seed: 0,
+  points: null,
+  start: [-1, -1, 0.5],
+  order: "random",
+  picks: [],
+  k: 1,
+  alpha: 1,
+  limit: 300,
+  step: 0,
+  show: "",
+};
+
+/** @param {string} expected @returns {never} */
+function refuse(expected) {
+  throw new RangeError(expected);
+}
+
+/** @type {(text: string, ...words: string[]) => string} */
+const word = (text, ...words) => (words.includes(text) ? text : refuse(words.join(" or ")));
+
+/** @type {(text: string, low: number, high: number) => number} */
+const whole = (text, low, high) =>
+  /^\d+$/.test(text) && low <= +text && +text <= high
+    ? +text
+    : refuse(`a whole number from ${low} to ${high}`);
+
+/** @type {(text: string, low: number, high: number) => number} */
+const decimal = (text, low, high) =>
+  /^-?\d+(\.\d\d?)?$/.test(text) && low <= +text && +text <= high
+    ? +text + 0
+    : refuse(`a number from ${low} to ${high}, with at most two decimals`);
+
+/** @type {(text: string, separator: string, most: number) => string[]} */
+function list(text, separator, most) {
+  const items = text ? text.split(separator, most + 1) : [];
+  return items.length > most ? refuse(`at most ${most} items`) : items;
+}
+
+/** @param {string} text */
+function triple(text) {
+  const items = text.split(",", 4);
+  return items.length === 3 ? items : refuse("three numbers with commas between");
+}
+
+/** @type {{[Name in keyof State]: (text: string) => State[Name]}} */
+const READERS = {
+  data: (text) => word(text, "wide", "narrow", "overlapping", "xor", "four"),
+  margin: (text) => decimal(text, 0.02, 1),
+  noise: (text) => decimal(text, 0.02, 1),
+  seed: (text) => whole(text, 0, MOST.seed),
+  points: (text) =>
+    list(text, ";", MOST.points).map(triple).map(([x, y, label]) => [
+      ...[x, y].map((feature) => decimal(feature, -MOST.feature, MOST.feature)),
+      +word(label, "0", "1"),
+    ]),
+  start: (text) =>
+    text === "zero" ? [0, 0, 0] : triple(text).map((w) => decimal(w, -MOST.weight, MOST.weight)),
+  order: (text) => word(text, "random", "listed", "hand"),
+  picks: (text) => list(text, ",", MOST.picks).map((row) => whole(row, 1, MOST.points) - 1),
+  k: (text) => (text === "n" ? text : whole(text, 1, MOST.points)),
+  alpha: (text) => decimal(text, 0.01, 10),
+  limit: (text) => whole(text, 1, MOST.steps),
+  step: (text) => (text === "end" ? Infinity : whole(text, 0, MOST.steps)),
+  show: (text) => text && word(text, "data", "training", "margin", "curves"),
+};
+
+export const NAMES = Object.keys(DEFAULTS);
+
+/** A query that names its data means the same on every page. Any other amends `base`.
+ * Throws a RangeError that names the option at fault, and never quotes the query.
+ * @param {string} query @returns {State} */
+export function read(query, base = DEFAULTS, prefix = "") {
+  const given = new URLSearchParams(query);
+  const has = (/** @type {string} */ name) => given.has(prefix + name);
+  const state = { ...(has("data") || has("points") ? DEFAULTS : base) };
+  for (const [name, reader] of Object.entries(READERS)) {
+    try {
+      if (has(name)) Object.assign(state, { [name]: reader(given.get(prefix + name) ?? "") });
+    } catch (error) {
+      refuse(`${name} needs ${/** @type {Error} */ (error).message}`);
+    }
+  }
+  if (has("picks") && !has("order")) state.order = "hand";
+  if (state.step < Infinity) state.limit = Math.max(state.limit, state.step);
+  return state;
+}
+
+/** @param {State} state */
+const spell = (state) => ({
+  ...state,
+  points: state.points?.join(";"),
+  start: state.start.some(Boolean) ? state.start : "zero",
+  picks: state.picks.map((row) => row + 1),
+});
+
+/** The data, and whatever differs from the defaults. @param {State} state */
+export function write(state, prefix = "") {
+  const usual = new Map(Object.entries(spell(DEFAULTS)));
+  const needed = state.points ? "points" : "data";
+  return Object.entries(spell(state))
+    .filter(([name]) => !(state.points && ["data", "margin", "noise"].includes(name)))
+    .filter(([name, value]) => name === needed || `${value}` !== `${usual.get(name)}`)
+    .map(([name, value]) => `${prefix}${name}=${value}`)
+    .join("&");
+}

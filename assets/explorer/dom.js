@@ -1,0 +1,20 @@
+/** The part of `root` that has this class or name. @type {(root: Element, name: string) => HTMLInputElement} */
+export const part = (
+  root,
+  name,
+) => /** @type {HTMLInputElement} */ (root.querySelector(`.ex-${name}, [name=${name}]`));
+
+/** Sets attributes, removes those given as null, and leaves the unchanged ones alone.
+ * @param {Element} element @param {Record<string, unknown>} attributes */
+export function assign(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (value === null) element.removeAttribute(name);
+    else if (element.getAttribute(name) !== `${value}`) element.setAttribute(name, `${value}`);
+  }
+}
+
+/** The outline of a circle or a triangle. @type {(label: number, x: number, y: number, r: number) => string} */
+export const marker = (label, x, y, r) =>
+  label
+    ? `M${x} ${y - 1.4 * r}l${1.25 * r} ${2.2 * r}h${-2.5 * r}z`
+    : `M${x - r} ${y}a${r} ${r} 0 1 0 ${2 * r} 0a${r} ${r} 0 1 0 ${-2 * r} 0z`;

@@ -1,0 +1,91 @@
+// Keeps the browser's address and an explorer in agreement, in both directions.
+/** @import { State } from "./types.d.ts" */
+/** @import { Store } from "./store.js" */
+import { NAMES, read, write } from "./address.js";
+import { part } from "./dom.js";
+
+// Safari throws if the address changes 100 times in 30 seconds. After a burst, changes are spaced.
+const [BURST, INTERVAL] = [15, 400];
+let busyUntil = 0;
+
+// Quarto makes every link absolute once the page is parsed. After the query changes, these would
+// reload the page with the old one. Modules run first, so they can be noted and put back.
+const sectionLinks = [...document.querySelectorAll("a[href^='#']")]
+  .map((link) => ({ link, href: link.getAttribute("href") ?? "" }));
+function restoreLinks() {
+  for (const { link, href } of sectionLinks) link.setAttribute("href", href);
+}
+
+/** @param {{origin: string, pathname: string}} url */
+const pageOf = ({ origin, pathname }) => origin + pathname.replace(/index\.html$/, "");
+
+/** @param {HTMLElement} host @param {Store} store @param {State} opening */
+export function followLocation(host, store, opening) {
+  const prefix = host.id === "explorer" ? "" : `${host.id.split("-")[1]}.`;
+  const isOurs = (/** @type {string} */ pair) =>
+    NAMES.some((name) => pair.split("=")[0] === prefix + name);
+  const pairs = () => location.search.slice(1).split("&").filter(Boolean);
+  const ours = () => pairs().filter(isOurs).join("&");
+  const spelled = () => write({ ...store.state, step: store.step }, prefix);
+  /** The query that was last read or written, and the state that it stood for. */
+  let known = { query: "", state: "" };
+  let [timer, loading] = [0, false];
+
+  function load() {
+    loading = true;
+    try {
+      store.open(read(ours(), opening, prefix));
+    } catch (error) {
+      store.open(opening);
+      store.set({ refusal: `The address was not used: ${/** @type {Error} */ (error).message}.` });
+    }
+    loading = false;
+    known = { query: ours(), state: spelled() };
+  }
+
+  /** The page's query, with this explorer's part replaced. @param {string[]} own */
+  const queryWith = (own) => `?${[...pairs().filter((pair) => !isOurs(pair)), ...own].join("&")}`;
+
+  function save() {
+    const state = spelled();
+    if (state === known.state) return;
+    known = { query: state, state };
+    history.replaceState(history.state, "", `${queryWith([state])}#${host.id}`);
+    busyUntil = Math.max(busyUntil, performance.now()) + INTERVAL;
+    restoreLinks();
+  }
+
+  function saveSoon() {
+    clearTimeout(timer);
+    const wait = busyUntil - BURST * INTERVAL - performance.now();
+    if (wait > 0) timer = setTimeout(saveSoon, wait);
+    else save();
+  }
+
+  store.addEventListener("change", () => loading || saveSoon());
+  addEventListener("blur", save);
+  addEventListener("popstate", () => {
+    if (ours() !== known.query) load();
+    restoreLinks();
+  });
+
+  // A link to a state of this explorer opens it in place, and Back returns.
+  addEventListener("click", (event) => {
+    const link = event.target instanceof Element && event.target.closest("a");
+    if (!link) return;
+    save();
+    const plain =
+      !(event.ctrlKey || event.metaKey || event.shiftKey || event.altKey || link.target);
+    const named = link.getAttribute("href")?.includes("?") && link.hash === `#${host.id}`;
+    if (!plain || !named || pageOf(link) !== pageOf(location)) return;
+    event.preventDefault();
+    const wanted = link.search.slice(1).split("&").filter(isOurs);
+    history.pushState(null, "", queryWith(wanted) + link.hash);
+    load();
+    host.scrollIntoView();
+    part(host, "play").focus({ preventScroll: true });
+  }, { capture: true });
+
+  addEventListener("load", restoreLinks);
+  load();
+}

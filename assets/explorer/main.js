@@ -1,0 +1,76 @@
+// Builds an explorer wherever the shortcode left a place for one.
+import { read } from "./address.js";
+import { listenToControls } from "./controls.js";
+import { part } from "./dom.js";
+import { listenToKeys, listenToPointer } from "./gestures.js";
+import { followLocation } from "./location.js";
+import { markup } from "./markup.js";
+import { Plane } from "./plane.js";
+import { Player } from "./player.js";
+import { Store } from "./store.js";
+import { showControls, showCurves, showWords } from "./view.js";
+import { describePoint, explain, margin, verdict } from "./words.js";
+
+/** Tell a screen reader what changed, once things are still. @param {HTMLElement} host @param {Player} player */
+function announceChanges(host, player) {
+  const { store } = player;
+  /** @type {string[]} */
+  let told = [];
+  let timer = 0;
+
+  function announce() {
+    const { lead, table } = explain(store);
+    const { ending, text } = verdict(store);
+    const sentences = [
+      store.refusal,
+      store.selected < 0 ? "" : describePoint(store.points, store.selected),
+      `Step ${store.step} of ${store.last}.`,
+      `${lead} ${table.at(-1)?.join(" ") ?? ""}`,
+      `${ending} ${text}`,
+      store.state.show === "margin" ? margin(store).tally : "",
+    ];
+    const news = sentences.filter((sentence) => !told.includes(sentence));
+    if (told.length) part(host, "announcer").textContent = news.join(" ");
+    told = sentences;
+  }
+
+  announce();
+  store.addEventListener("change", () => {
+    clearTimeout(timer);
+    if (!player.playing) timer = setTimeout(announce, 250);
+  });
+}
+
+/** @param {HTMLElement} host */
+function build(host) {
+  const opening = read(host.dataset.explorer ?? "");
+  host.insertAdjacentHTML("beforeend", markup(host.id));
+  const store = new Store(opening);
+  const plane = new Plane(part(host, "plane"), store);
+  const player = new Player(plane);
+
+  store.addEventListener("change", () => {
+    plane.draw();
+    showWords(host, store);
+    showCurves(host, store);
+    showControls(host, store, player.playing);
+  });
+  new ResizeObserver(([{ contentRect }]) => {
+    plane.fit(contentRect.width);
+    plane.draw();
+  }).observe(plane.svg);
+
+  const pick = () => store.pick() && player.animate();
+  listenToPointer(plane, pick);
+  listenToKeys(plane, pick);
+  listenToControls(host, player);
+  // Reaching for the address bar stops the run, so that the step copied is the step on show.
+  addEventListener("blur", () => player.pause());
+  followLocation(host, store, opening);
+  announceChanges(host, player);
+  host.classList.add("ex-live");
+}
+
+for (const host of document.querySelectorAll("div[data-explorer]")) {
+  build(/** @type {HTMLElement} */ (host));
+}

@@ -1,0 +1,121 @@
+// The explorer's fixed HTML. Nothing from an address ever goes into it.
+import { marker } from "./dom.js";
+
+/** @type {(kind: string, outline: string) => string} */
+const icon = (kind, outline) =>
+  `<svg class="ex-icon" viewBox="0 0 20 20" aria-hidden="true"><path class="${kind}" d="${outline}"/></svg>`;
+
+/** @type {(name: string, content: string, label?: string) => string} */
+const button = (name, content, label) =>
+  `<button name="${name}"${
+    label ? ` aria-label="${label}" title="${label}"` : ""
+  }>${content}</button>`;
+
+/** @type {(name: string, label: string, options: string[]) => string} */
+const menu = (name, label, options) =>
+  `<label>${label}<select name="${name}">${
+    options.map((option) => option.split(":"))
+      .map(([value, text = value]) => `<option value="${value}">${text}</option>`).join("")
+  }</select></label>`;
+
+/** @param {string} name */
+const curve = (name) =>
+  `<div class="ex-${name}"><p></p><svg viewBox="0 0 300 1" preserveAspectRatio="none" aria-hidden="true">
+    <path class="ex-trace"/><path class="ex-cursor"/></svg></div>`;
+
+/** @param {string} id */
+export const markup = (id) => `
+<div class="ex-layout" role="group" aria-label="Perceptron explorer">
+<div class="ex-picture">
+  <svg class="ex-plane" tabindex="0" role="application" aria-label="The points and the line"
+    aria-describedby="${id}-keys">
+    <g aria-hidden="true">
+      <path class="ex-side-0"/><path class="ex-side-1"/><path class="ex-grid"/><path class="ex-axes"/>
+      <g class="ex-ticks"></g><path class="ex-hull-0"/><path class="ex-hull-1"/>
+      <clipPath id="${id}-hull"><path class="ex-overlap-clip"/></clipPath>
+      <path class="ex-overlap" clip-path="url(#${id}-hull)"/>
+      <path class="ex-band"/><path class="ex-best"/><path class="ex-before"/><path class="ex-line"/>
+      <g class="ex-points"></g><g class="ex-numbers"></g><path class="ex-rings"/><path class="ex-selected"/>
+      <path class="ex-grips"/><path class="ex-old-w"/><path class="ex-x"/><path class="ex-w"/>
+      <text class="ex-outside" x="50%" y="5%"></text>
+      <text class="ex-x-name"></text><text class="ex-w-name"></text>
+    </g>
+  </svg>
+  <div class="ex-tools">
+    <span>Click to add</span>
+    ${button("triangle", icon("ex-class-1", marker(1, 10, 11, 6)), "Add triangles")}
+    ${button("circle", icon("ex-class-0", marker(0, 10, 10, 6)), "Add circles")}
+    ${button("undo", "Undo")}${button("relabel", "Relabel")}${button("remove", "Remove")}
+  </div>
+  <p class="ex-key">
+    <span>${icon("ex-class-1 ex-mistake", marker(1, 10, 11, 5))}hollow: mistake</span>
+    <span class="ex-key-ring">${icon("ex-rings", marker(0, 10, 10, 8))}this step</span>
+    <span class="ex-key-before">${icon("ex-before", "M0 10H20")}line before</span>
+  </p>
+  <p class="ex-keys" id="${id}-keys"><b>N</b>, <b>P</b> next or previous point. <b>Arrows</b> move it,
+    finely with Shift. <b>A</b> add. <b>L</b> relabel. <b>Delete</b> remove. <b>U</b> undo.
+    <b>Enter</b> train on it, if you choose the order.</p>
+</div>
+<div class="ex-side">
+  <div class="ex-row ex-transport">
+    ${button("play", "Play")}${button("back", "Back")}${button("forward", "Step")}
+    ${button("update", "Next update")}
+  </div>
+  <div class="ex-row"><span class="ex-position" aria-hidden="true"></span>
+    <input type="range" name="step" aria-label="Step" min="0"></div>
+  <div class="ex-story">
+    <p class="ex-refusal"></p><p class="ex-lead"></p><p class="ex-detail"></p>
+    <table class="ex-sum" aria-label="The weights"></table>
+    <p class="ex-verdict"><b></b> <span></span></p>
+  </div>
+  <div class="ex-row ex-tabs">
+    ${
+  ["Data", "Training", "Margin", "Curves"].map((tab) => button(`show-${tab.toLowerCase()}`, tab))
+    .join("")
+}
+    ${button("enlarge", icon("ex-stroke", "M3 8V3h5M12 3h5v5M17 12v5h-5M8 17H3v-5"), "Full screen")}
+  </div>
+  <div class="ex-panel ex-panel-data">
+    <div class="ex-row">
+      ${
+  menu("data", "Points", [
+    "wide:Wide margin",
+    "narrow:Narrow margin",
+    "overlapping:Overlapping",
+    "xor:XOR",
+    "four:Four, by hand",
+    "own:Your own",
+  ])
+}
+      ${button("draw", "New draw")}${button("clear", "Clear")}
+    </div>
+    <label class="ex-row ex-spreading"><span></span>
+      <input type="range" name="spread" min="0.02" max="1" step="0.01"></label>
+  </div>
+  <div class="ex-panel ex-panel-training">
+    <div class="ex-row">
+      ${menu("order", "Next point", ["random:At random", "listed:In order", "hand:You choose"])}
+      ${menu("k", "Batch size", ["1", "10", "n:All"])}${
+  menu("alpha", "Learning rate", ["1", "0.3", "0.1"])
+}
+    </div>
+    <div class="ex-row">
+      ${
+  ["w₁", "w₂", "w₃"].map((weight, i) =>
+    `<label>Start ${weight}<input type="number" name="w${i}" step="any" min="-100" max="100"></label>`
+  ).join("")
+}
+      ${button("zero", "Zero", "Start from zero")}
+    </div>
+  </div>
+  <div class="ex-panel ex-panel-margin">
+    <p class="ex-margin"></p><p class="ex-tally"></p>
+    <progress class="ex-meter" aria-label="Updates against the bound"></progress>
+    <div class="ex-row">${button("from-zero", "Start from zero")}${
+  button("force", "Force updates by hand")
+}</div>
+  </div>
+  <div class="ex-panel ex-panel-curves">${curve("loss")}${curve("norm")}</div>
+</div>
+<p class="ex-announcer" role="status"></p>
+</div>`;

@@ -1,0 +1,216 @@
+// The picture: sides, hulls, lines, points and arrows.
+/** @import { Store } from "./store.js" */
+import { assign, marker, part } from "./dom.js";
+import { coefficient } from "./simulate.js";
+import { add, clamp, scale } from "./vectors.js";
+import { number } from "./words.js";
+
+/** Points stay within this share of the way from the origin to the edge. */
+export const INSIDE = 0.95;
+
+export class Plane {
+  /** From the origin to the edge, in the data's units. */
+  reach = 0;
+  /** The width and height, in pixels. */
+  size = 0;
+  edition = -1;
+  /** Where the start can be dragged: the arrow's tip, then a grip on the line. @type {number[][]} */
+  grips = [];
+
+  /** @param {HTMLElement} svg @param {Store} store */
+  constructor(svg, store) {
+    this.svg = svg;
+    this.store = store;
+  }
+
+  /** From the data's units to pixels. @param {number[]} position */
+  place([x, y]) {
+    return [x, -y].map((value) => Math.round((1 + value / this.reach) * this.size * 5) / 10);
+  }
+
+  /** @type {(name: string, outline: string | false | null) => void} */
+  #trace(name, outline) {
+    assign(part(this.svg, name), { d: outline || null });
+  }
+
+  /** @param {number[][]} positions */
+  #polygon(positions) {
+    return positions.length ? `M${positions.map((p) => this.place(p)).join("L")}z` : "";
+  }
+
+  /** The line where w scores `level`: a point on it, `along` from the one nearest the origin.
+   * @type {(w: number[], along: number, level?: number) => number[]} */
+  #onLine([a, b, c], along, level = 0) {
+    const length = Math.hypot(a, b);
+    const [x, y] = length ? [a / length, b / length] : [1, 0];
+    const out = clamp((level - c) / length || 0, -2 * this.reach, 2 * this.reach);
+    return [out * x - along * y, out * y + along * x];
+  }
+
+  /** @param {number[]} w */
+  #line(w) {
+    const ends = [2, -2].map((along) => this.place(this.#onLine(w, along * this.reach)));
+    return w[0] || w[1] ? `M${ends.join("L")}` : "";
+  }
+
+  /** Where w scores between two levels. @type {(w: number[], low: number, high: number) => string} */
+  #strip(w, low, high) {
+    if (!w.some(Boolean)) return "";
+    const far = 2 * this.reach;
+    const corners = [[far, low], [-far, low], [-far, high], [far, high]];
+    return this.#polygon(corners.map(([along, level]) => this.#onLine(w, along, level)));
+  }
+
+  /** @type {(from: number[], to: number[]) => string} */
+  #arrow(from, to) {
+    const head = 4 + this.size / 60;
+    const [[x0, y0], [x1, y1]] = [this.place(from), this.place(to)];
+    if (x0 === x1 && y0 === y1) return "";
+    const [left, right] = [0.45, -0.45].map((turn) => {
+      const angle = Math.atan2(y0 - y1, x0 - x1) + turn;
+      return [x1 + head * Math.cos(angle), y1 + head * Math.sin(angle)];
+    });
+    return `M${x0} ${y0}L${x1} ${y1}M${left}L${x1} ${y1}L${right}`;
+  }
+
+  /** @type {(name: string, text: string, position: number[], away: number[]) => void} */
+  #name(name, text, position, [dx, dy]) {
+    const angle = Math.atan2(-dy, dx);
+    const distance = 10 + this.size / 45;
+    const offset = [Math.cos(angle) * (distance + 3 * text.length), Math.sin(angle) * distance];
+    const [x, y] = add(this.place(position), offset).map((v) => clamp(v, 18, this.size - 18));
+    const label = part(this.svg, name);
+    assign(label, { x, y });
+    label.textContent = text;
+  }
+
+  /** Frame new data, but hold still while points are edited. @param {number} size */
+  fit(size = this.size) {
+    const { points, edition, onGrid } = this.store;
+    const furthest = Math.max(0, ...points.flatMap(([x, y]) => [Math.abs(x), Math.abs(y)]));
+    const stale = edition !== this.edition || furthest > INSIDE * this.reach + 0.01;
+    if (!stale && size === this.size) return;
+    const least = onGrid || !points.length ? 3.5 : 2.25;
+    if (stale) this.reach = Math.max(least, Math.ceil(furthest * 4.4) / 4);
+    Object.assign(this, { size, edition });
+
+    let [grid, ticks] = ["", ""];
+    const [middle, spacing] = [size / 2, Math.ceil(this.reach / 6)];
+    for (let i = spacing; i < INSIDE * this.reach; i += spacing) {
+      for (const value of [i, -i]) {
+        const [x, y] = this.place([value, value]);
+        grid += `M${x} 0V${size}M0 ${y}H${size}`;
+        if (x < 30) continue; // the two axes' numbers would meet in the corner
+        ticks += `<text x="${x}" y="${size * 0.98 - 4}">${number(value)}</text>
+          <text x="${size * 0.02 + 6}" y="${y}">${number(value)}</text>`;
+      }
+    }
+    this.#trace("grid", grid);
+    this.#trace("axes", `M${middle} 0V${size}M0 ${middle}H${size}`);
+    part(this.svg, "ticks").innerHTML = ticks;
+  }
+
+  /** During an update, x first slides to the tip of w, and then w follows it.
+   * @param {number} progress from 0 to 1 */
+  draw(progress = 1) {
+    this.fit();
+    const { frames, step, points } = this.store;
+    const { change, w: after } = frames[step];
+    const before = change ? frames[step - 1].w : after;
+    const [slid, turned] = [(progress - 0.1) / 0.4, 2 * progress - 1].map((time) =>
+      (1 - Math.cos(Math.PI * clamp(time, 0, 1))) / 2
+    );
+    const w = change && turned < 1 ? add(before, change, turned) : after;
+    const radius = (this.size / 100 + 1) *
+      (points.length > 100 ? 0.8 : points.length > 12 ? 1 : 1.4);
+    this.#trace("side-0", this.#strip(w, -Infinity, 0));
+    this.#trace("side-1", this.#strip(w, 0, Infinity));
+    this.#trace("line", this.#line(w));
+    this.#trace("before", change && this.#line(before));
+    const outside = Math.abs(after[2]) > this.reach * (Math.abs(after[0]) + Math.abs(after[1]));
+    part(this.svg, "outside").textContent = outside ? "The line is outside the picture" : "";
+    this.#drawGeometry();
+    this.#drawPoints(w, radius);
+    this.#drawArrows(before, w, slid);
+  }
+
+  #drawGeometry() {
+    const { geometry: { hulls, separable, best }, state: { show } } = this.store;
+    hulls.forEach((hull, label) => this.#trace(`hull-${label}`, !separable && this.#polygon(hull)));
+    this.#trace("overlap", !separable && this.#polygon(hulls[0]));
+    this.#trace("overlap-clip", !separable && this.#polygon(hulls[1]));
+    const shown = (show === "margin" || show === "data") && best;
+    this.#trace("band", shown && this.#strip(best.separator, -best.margin, best.margin));
+    this.#trace("best", shown && this.#line(best.separator));
+  }
+
+  /** @param {number[]} w @param {number} radius */
+  #drawPoints(w, radius) {
+    const { points, frames, step, selected } = this.store;
+    const group = part(this.svg, "points");
+    const spots = points.map((point) => this.place(point));
+    while (group.children.length > points.length) group.lastChild?.remove();
+    points.forEach((point, i) => {
+      if (!group.children[i]) group.insertAdjacentHTML("beforeend", "<path/>");
+      assign(group.children[i], {
+        class: `ex-class-${point[2]}${coefficient(w, point) ? " ex-mistake" : ""}`,
+        d: marker(point[2], spots[i][0], spots[i][1], radius),
+      });
+    });
+    const numbered = points.length <= 12 ? spots : [];
+    part(this.svg, "numbers").innerHTML = numbered.map(([x, y], i) =>
+      `<text x="${x + (x < this.size - 30 ? 2.4 : -2.4) * radius}" y="${
+        y + (y < this.size - 30 ? 2.4 : -2.4) * radius
+      }">${i + 1}</text>`
+    ).join("");
+
+    /** @type {(row: number, times: number) => string} */
+    const ring = (row, times) => marker(0, spots[row][0], spots[row][1], times * radius);
+    const { rows } = frames[step];
+    const ringed = rows.length > 1 && rows.length === points.length ? [] : rows;
+    this.#trace("rings", ringed.map((row) => ring(row, 2.2)).join(""));
+    this.#trace("selected", selected >= 0 && ring(selected, 3));
+  }
+
+  /** Arrows are halved whenever w outgrows the picture, and magnified while it is tiny. */
+  #zoom() {
+    const { frames, step } = this.store;
+    const extents = frames.slice(0, step + 1).map(({ w }) =>
+      Math.max(Math.abs(w[0]), Math.abs(w[1]))
+    );
+    const room = this.reach / Math.max(...extents.slice(-20));
+    if (step && 12 < room && room < Infinity) return 10 ** Math.floor(Math.log10(room));
+    return 2 ** Math.min(0, Math.floor(Math.log2(this.reach / Math.max(...extents))));
+  }
+
+  /** @param {number[]} before @param {number[]} w @param {number} slid */
+  #drawArrows(before, w, slid) {
+    const { frames, step, points, state } = this.store;
+    const { change, rows } = frames[step];
+    const zoom = this.#zoom();
+    const [origin, oldTip, tip] = [[0, 0, 0], before, w].map((vector) => scale(vector, zoom));
+    this.#trace("w", this.#arrow(origin, tip));
+    this.#trace("old-w", change && this.#arrow(origin, oldTip));
+    this.#name("w-name", zoom < 1 ? `w/${1 / zoom}` : zoom > 1 ? `${zoom}w` : "w", tip, tip);
+
+    let [from, to, name] = [oldTip, add(oldTip, change ?? origin, zoom), "change"];
+    if (change && rows.length === 1) {
+      const x = points[rows[0]];
+      const added = change[2] > 0;
+      from = add(scale(from, slid), added ? origin : x, 1 - slid);
+      to = add(scale(to, slid), added ? x : origin, 1 - slid);
+      name = added ? "+x" : "−x";
+    }
+    const middle = scale(add(from, to), 0.5);
+    const across = [from[1] - to[1], to[0] - from[0]];
+    const outward = Math.sign(across[0] * middle[0] + across[1] * middle[1] + 1e-6);
+    const roomy = Math.hypot(...across) > this.reach / 3; // or its name would cover w's
+    this.#trace("x", this.#arrow(from, to));
+    this.#name("x-name", roomy ? name : "", middle, scale(across, outward));
+
+    const onLine = w[0] || w[1] ? [this.#onLine(w, 0.7 * this.reach)] : [];
+    this.grips = step || state.order === "hand" ? [] : [tip, ...onLine];
+    const squares = this.grips.map((grip) => `M${this.place(grip)}m-6 -6h12v12h-12z`);
+    this.#trace("grips", squares.join(""));
+  }
+}

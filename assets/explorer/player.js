@@ -1,0 +1,77 @@
+// Moves through a run in time: Play, and the animation of an update.
+/** @import { Plane } from "./plane.js" */
+
+const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+export class Player {
+  playing = false;
+  /** Any change to the store ends Play, unless this is set. */
+  undisturbed = false;
+  timer = 0;
+  animation = 0;
+
+  /** @param {Plane} plane */
+  constructor(plane) {
+    this.plane = plane;
+    this.store = plane.store;
+    this.store.addEventListener("change", () => {
+      this.playing &&= this.undisturbed && this.store.step < this.store.last;
+      cancelAnimationFrame(this.animation);
+      if (!this.playing) clearTimeout(this.timer);
+    });
+  }
+
+  /** Make a change without ending Play. @param {() => void} change */
+  aside(change) {
+    this.undisturbed = true;
+    change();
+    this.undisturbed = false;
+  }
+
+  /** Animate the step on show, if it is an update. */
+  animate(duration = 1100) {
+    if (calm.matches || !this.store.frames[this.store.step].change) return;
+    const begun = performance.now();
+    const draw = () => {
+      const progress = Math.min(1, (performance.now() - begun) / duration);
+      this.plane.draw(progress);
+      if (progress < 1) this.animation = requestAnimationFrame(draw);
+    };
+    draw();
+  }
+
+  /** @param {number} step */
+  advanceTo(step) {
+    if (step <= this.store.step || step > this.store.last) return;
+    this.store.goTo(step);
+    this.animate();
+  }
+
+  pause() {
+    if (this.playing) this.store.set({});
+  }
+
+  toggle() {
+    const { store } = this;
+    if (this.playing) return this.pause();
+    if (store.canContinue) store.extend();
+    else if (store.step === store.last) store.goTo(0);
+    if (store.last) this.#play(1400);
+  }
+
+  /** Updates start slowly enough to follow, and quicken. @param {number} pace of one, in ms */
+  #play(pace) {
+    const { store } = this;
+    const stride = Math.ceil(store.last / 300);
+    const hurried = pace < 150; // a long run would otherwise take minutes
+    const step = calm.matches ? store.nextUpdate : Math.min(store.step + stride, store.nextUpdate);
+    this.playing = true;
+    this.aside(() => store.goTo(hurried ? Math.max(step, store.step + stride) : step));
+    const updated = store.frames[store.step].change;
+    if (!hurried) this.animate(0.8 * pace);
+    if (!this.playing) return;
+    const idle = Math.min(1000, Math.max(35, 5000 / store.last));
+    const wait = calm.matches ? Math.max(pace, 400) : updated ? pace : idle;
+    this.timer = setTimeout(() => this.#play(updated ? Math.max(90, 0.88 * pace) : pace), wait);
+  }
+}

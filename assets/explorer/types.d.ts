@@ -1,0 +1,53 @@
+/** Two features and a label, 0 or 1. Features are whole hundredths. */
+export type Point = number[];
+
+/** Everything that an address holds. docs/explorer.md describes each field. */
+export interface State {
+  data: string;
+  margin: number | null;
+  noise: number | null;
+  seed: number;
+  points: Point[] | null;
+  start: number[];
+  order: string;
+  /** Counted from 0 here, and from 1 in an address. */
+  picks: number[];
+  k: number | "n";
+  alpha: number;
+  limit: number;
+  /** Infinity stays at the end of the run, however long that becomes. */
+  step: number;
+  show: string;
+}
+
+/** What one step saw, and what it left behind. Frame 0 is the start. */
+export interface Frame {
+  /** The points in the step's batch. */
+  rows: number[];
+  /** How many of them were mistakes. */
+  wrong: number;
+  /** What the step added to the weights, or null if it was not an update. */
+  change: number[] | null;
+  w: number[];
+  /** Updates so far, this step included. */
+  updates: number;
+  /** Mistakes among all the points, under w. */
+  mistakes: number;
+}
+
+export interface Geometry {
+  /** The corners of each class's convex hull. */
+  hulls: Point[][];
+  separable: boolean;
+  /** The widest-margin unit separator, with the constant column. Null if there is none. */
+  best: { separator: number[]; margin: number; radius: number; bound: number } | null;
+}
+
+/** All that the words and the pictures are made from. */
+export interface Scene {
+  state: State;
+  points: Point[];
+  frames: Frame[];
+  geometry: Geometry;
+  step: number;
+}

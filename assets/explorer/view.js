@@ -1,0 +1,103 @@
+// Keeps the words, curves and controls in step with the store.
+/** @import { Store } from "./store.js" */
+import { PANELS } from "./controls.js";
+import { SPREADS } from "./data.js";
+import { assign, part } from "./dom.js";
+import { explain, margin, number, verdict } from "./words.js";
+
+/** @param {HTMLElement} host @param {Store} store */
+export function showWords(host, store) {
+  const { lead, detail, table } = explain(store);
+  const { ending, text } = verdict(store);
+  const bound = margin(store);
+  const position = `Step ${store.step} of ${store.last}`;
+  const texts = {
+    lead,
+    detail,
+    position,
+    refusal: store.refusal,
+    margin: bound.text,
+    tally: bound.tally,
+  };
+  for (const [name, words] of Object.entries(texts)) part(host, name).textContent = words;
+  const [strong, rest] = part(host, "verdict").children;
+  [strong.textContent, rest.textContent] = [ending, text];
+  part(host, "sum").innerHTML = table.map(([name, ...weights]) =>
+    `<tr><th scope="row">${name}<td>${weights.join("<td>")}`
+  ).join("");
+  const { updates } = store.frames[store.step];
+  assign(part(host, "meter"), { hidden: bound.most ? null : "", max: bound.most, value: updates });
+}
+
+/** @param {HTMLElement} host @param {Store} store */
+export function showCurves(host, { frames, points, step, last, state }) {
+  if (state.show !== "curves") return;
+  /** @type {[string, string, number[]][]} */
+  const curves = [
+    ["loss", "Loss, the share of mistakes", frames.map((f) => f.mistakes / (points.length || 1))],
+    ["norm", "‖w‖, the weights' length", frames.map((frame) => Math.hypot(...frame.w))],
+  ];
+  const x = (/** @type {number} */ i) => (300 * i / (last || 1)).toFixed(1);
+  for (const [name, title, values] of curves) {
+    const chart = part(host, name);
+    const top = Math.max(...values);
+    const corners = values.map((value, i) =>
+      value === values[i - 1] ? "" : `H${x(i)}V${(1 - value / (top || 1)).toFixed(3)}`
+    );
+    chart.children[0].textContent = `${title}: ${number(values[step])} (peak ${number(top, 2)})`;
+    assign(part(chart, "trace"), { d: `M0 1${corners.join("")}H300` });
+    assign(part(chart, "cursor"), { d: `M${x(step)} 0V1` });
+  }
+}
+
+/** @param {HTMLElement} host @param {Store} store @param {boolean} playing */
+export function showControls(host, store, playing) {
+  const { state, step, last, selected } = store;
+  const setting = state.points ? undefined : SPREADS[state.data];
+  const spread = setting ? state[setting[0]] ?? setting[1] : 0;
+  const fromZero = !state.start.some(Boolean);
+  const { change, rows } = store.frames[step];
+
+  const again = store.canContinue ? "Continue" : "Replay";
+  part(host, "play").textContent = playing ? "Pause" : step && step === last ? again : "Play";
+  // Not `disabled`, which would drop the keyboard's focus at the end of a run.
+  const spent = {
+    play: !last,
+    back: !step,
+    forward: step === last,
+    update: step === last,
+    undo: !store.past.length,
+    relabel: selected < 0,
+    remove: selected < 0,
+    draw: !setting,
+    clear: !store.points.length,
+    zero: fromZero,
+    "from-zero": fromZero,
+  };
+  for (const [name, is] of Object.entries(spent)) assign(part(host, name), { "aria-disabled": is });
+  assign(part(host, "circle"), { "aria-pressed": store.label === 0 });
+  assign(part(host, "triangle"), { "aria-pressed": store.label === 1 });
+  for (const panel of PANELS) {
+    assign(part(host, `show-${panel}`), { "aria-expanded": state.show === panel });
+    part(host, `panel-${panel}`).hidden = state.show !== panel;
+  }
+  part(host, "spreading").hidden = !setting;
+  part(host, "spreading").children[0].textContent = `${setting?.[0]} ${number(spread, 2)}`;
+  part(host, "key-ring").hidden = !rows.length ||
+    (rows.length > 1 && rows.length === store.points.length);
+  part(host, "key-before").hidden = !change;
+  part(host, "enlarge").hidden = !document.fullscreenEnabled;
+  part(host, "k").disabled = state.order === "hand";
+  part(host, "step").max = `${last}`;
+
+  const [w0, w1, w2] = state.start;
+  const data = state.points ? "own" : state.data;
+  const k = state.order === "hand" ? 1 : state.k;
+  const values = { step, spread, data, order: state.order, k, alpha: state.alpha, w0, w1, w2 };
+  for (const [name, value] of Object.entries(values)) {
+    const field = part(host, name);
+    if (field.value !== `${value}`) field.value = `${value}`;
+    // An address may hold a batch size or a rate that the menu lacks.
+    if (!field.value) field.append(new Option(`${value}`, `${value}`, false, true));
+  }
+}
