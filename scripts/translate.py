@@ -18,13 +18,7 @@ export const rule = ({parameters}) => {{
 }};
 """
 Symbols = dict[type[ast.AST], str]
-ARITHMETIC: Symbols = {
-    ast.Add: "+",
-    ast.Sub: "-",
-    ast.Mult: "*",
-    ast.Div: "/",
-    ast.Pow: "**",
-}
+ARITHMETIC: Symbols = {ast.Add: "+", ast.Mult: "*", ast.Div: "/", ast.Pow: "**"}
 LOGIC: Symbols = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"}
 COMPARISONS: Symbols = {
     ast.Lt: "<",
@@ -122,6 +116,8 @@ def expression(node: ast.expr, names: dict[str, Value]) -> Value:
             symbol = LOGIC[type(operator)]
             code = f"({as_bool(left, names)} {symbol} {as_bool(right, names)})"
             return Value(code, True)
+        case ast.BinOp(left, ast.Sub(), right):  # torch will not subtract a bool
+            return Value(f"({as_number(left, names)} - {as_number(right, names)})")
         case ast.BinOp(left, operator, right) if type(operator) in ARITHMETIC:
             symbol = ARITHMETIC[type(operator)]
             a, b = expression(left, names), expression(right, names)

@@ -1,5 +1,6 @@
 // A state as the query of an address, and back. explorer.lua checks the same options.
 /** @import { State } from "./types.d.ts" */
+import { pointsOf } from "./data.js";
 
 export const MOST = {
   points: 200,
@@ -59,7 +60,7 @@ function triple(text) {
   return items.length === 3 ? items : refuse("three numbers with commas between");
 }
 
-/** @type {{[Name in keyof State]: (text: string) => State[Name]}} */
+/** @type {{[Name in keyof State]: (text: string, state: State) => State[Name]}} */
 const READERS = {
   data: (text) => word(text, "wide", "narrow", "overlapping", "xor", "four"),
   margin: (text) => decimal(text, 0.02, 1),
@@ -73,7 +74,10 @@ const READERS = {
   start: (text) =>
     text === "zero" ? [0, 0, 0] : triple(text).map((w) => decimal(w, -MOST.weight, MOST.weight)),
   order: (text) => word(text, "random", "listed", "hand"),
-  picks: (text) => list(text, ",", MOST.picks).map((row) => whole(row, 1, MOST.points) - 1),
+  picks: (text, state) => {
+    const n = pointsOf(state).length;
+    return list(text, ",", MOST.picks).map((row) => whole(row, 1, n) - 1);
+  },
   k: (text) => (text === "n" ? text : whole(text, 1, MOST.points)),
   alpha: (text) => decimal(text, 0.01, 10),
   limit: (text) => whole(text, 1, MOST.steps),
@@ -92,7 +96,9 @@ export function read(query, base = DEFAULTS, prefix = "") {
   const state = { ...(has("data") || has("points") ? DEFAULTS : base) };
   for (const [name, reader] of Object.entries(READERS)) {
     try {
-      if (has(name)) Object.assign(state, { [name]: reader(given.get(prefix + name) ?? "") });
+      if (has(name)) {
+        Object.assign(state, { [name]: reader(given.get(prefix + name) ?? "", state) });
+      }
     } catch (error) {
       refuse(`${name} needs ${/** @type {Error} */ (error).message}`);
     }

@@ -53,7 +53,11 @@ local CHECKS = {
     return text ~= "zero" and triple(text, 100, function(w) return decimal(w, -100, 100) end)
   end,
   order = function(text) return word(text, "random", "listed", "hand") end,
-  picks = function(text) return list(text, ",", 1000, function(row) return whole(row, 1, 200) end) end,
+  picks = function(text, options)
+    local n = options.data == "four" and 4 or 60
+    if options.points then n = select(2, options.points:gsub("[^;]+", "")) end
+    return list(text, ",", 1000, function(row) return whole(row, 1, n) end)
+  end,
   k = function(text) return text ~= "n" and whole(text, 1, 200) end,
   alpha = function(text) return decimal(text, 0.01, 10) end,
   limit = function(text) return whole(text, 1, 10000) end,
@@ -70,10 +74,11 @@ local function faults(args, options)
     found:insert(("%s is not of the form name=value; put a list in quotes"):format(pandoc.utils.stringify(stray)))
   end
   for name, text in pairs(options) do
+    local expected = CHECKS[name] and CHECKS[name](text, options)
     if not CHECKS[name] then
       found:insert(("%s is not an option; choose from %s"):format(name, table.concat(names, ", ")))
-    elseif CHECKS[name](text) then
-      found:insert(("%s=%s needs %s"):format(name, text, CHECKS[name](text)))
+    elseif expected then
+      found:insert(("%s=%s needs %s"):format(name, text, expected))
     end
   end
   return found

@@ -204,7 +204,7 @@ export class Plane {
     const middle = scale(add(from, to), 0.5);
     const across = [from[1] - to[1], to[0] - from[0]];
     const outward = Math.sign(across[0] * middle[0] + across[1] * middle[1] + 1e-6);
-    const roomy = Math.hypot(...across) > this.reach / 3; // or its name would cover w's
+    const roomy = slid < 1 || Math.hypot(...across) > this.reach / 3; // or its name would cover w's
     this.#trace("x", this.#arrow(from, to));
     this.#name("x-name", roomy ? name : "", middle, scale(across, outward));
 

@@ -64,7 +64,7 @@ export class Store extends EventTarget {
   /** @param {State} state */
   #run(state, fewestSteps = 0) {
     const points = pointsOf(state);
-    state = { ...state, picks: state.picks.filter((row) => row < points.length) };
+
     const frames = simulate(points, state, fewestSteps);
     const selected = this.selected < points.length ? this.selected : -1;
     return { state, points, frames, selected, geometry: measure(points) };

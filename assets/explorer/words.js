@@ -36,17 +36,19 @@ export const describePoint = (points, row) =>
 /** @param {Scene} scene */
 function opening({ state, points }) {
   if (!points.length) return { lead: "The plane is empty.", detail: "Click it to add points." };
-  const invitation = state.order === "hand"
-    ? "Click a point to train on it. How many updates can you force?"
-    : "Press Play. The perceptron looks at point after point, and each mistake moves the line.";
   const weights = state.start.some(Boolean)
     ? `Three weights, w = ${vector(state.start)}, set the line.`
     : "The weights w start at zero: there is no line yet.";
+  if (state.order === "hand") {
+    return {
+      lead: "Click a point to train on it. How many updates can you force?",
+      detail: weights,
+    };
+  }
   return {
     lead: "The goal: every triangle on the line's orange side, every circle on its blue side.",
-    detail: `${invitation}\n${weights} You can drag the points${
-      state.order === "hand" ? "" : " and the square grips"
-    }.`,
+    detail: "Press Play. The perceptron looks at point after point, and each mistake moves the " +
+      `line.\n${weights} You can drag the points and the square grips.`,
   };
 }
 
@@ -80,7 +82,7 @@ function batch({ state: { alpha }, frames, step }) {
     lead: `${lead}, so the weights w change.`,
     detail: `Add each mistake's x (its position and a constant 1), or subtract it for a circle: ${
       vector(scale(change, k / alpha))
-    }. The change is ${alpha}/${k} times that.`,
+    }. The change is ${alpha}/${k} × that.`,
   };
 }
 
@@ -147,9 +149,10 @@ export function margin(scene) {
       "their outlines (convex hulls) apart too, and these meet.";
     return { text: points.length ? text : "Add points to see their margin.", tally: "", most: 0 };
   }
-  const text = `The green line is the best one. With the constant 1 counted, its margin is γ = ${
-    number(best.margin)
-  } and the longest point has R = ${number(best.radius, 2)}.`;
+  const text =
+    `The best line runs along the green band. Counting the constant 1, its margin is γ = ${
+      number(best.margin)
+    } and the longest x has length R = ${number(best.radius, 2)}.`;
   const most = mostUpdates(scene);
   const k = batchSize(state, points.length);
   const tally = most
