@@ -30,6 +30,7 @@ website:
 
 bibliography: references.bib
 link-citations: true
+shortcodes: [assets/explorer/explorer.lua]
 filters:
   - at: post-render
     path: assets/page.lua
@@ -40,7 +41,7 @@ engines:
 
 format:
   html:
-    theme: [assets/theme.scss, assets/explorer.scss]
+    theme: [assets/theme.scss]
     css: assets/fonts.css
     highlight-style: arrow
     html-math-method: mathml

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import psutil
 
-from scripts import fonts, preview
+from scripts import fonts, preview, translate
 from scripts.inputs import STAMPS
-from scripts.posts import all_posts
+from scripts.posts import Fault, all_posts
 from scripts.refresh import confirm, plain_endings, say
 
 
@@ -36,6 +36,12 @@ def main() -> None:
     building = not preview.previewing()
     wait_for_other_build(building)
     fonts.cut_all()
+    try:
+        translate.write_rule()
+    except ValueError as error:
+        if building:
+            raise Fault(str(error)) from None
+        say(str(error))  # an error here would end the preview
     if building:
         # Before prepare.py would, so that Quarto finds the files that they generate.
         rendering = os.environ["QUARTO_PROJECT_INPUT_FILES"].splitlines()

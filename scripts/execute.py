@@ -18,6 +18,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionComplete
 from nbformat.v4 import new_code_cell, new_notebook, new_output
 
+from scripts.inputs import GENERATED
 from scripts.outputs import visible
 from scripts.posts import Fault, Output, Part, Post, text
 
@@ -37,13 +38,13 @@ def fresh_kernel(post: Post) -> Iterator[Kernel]:
         env=environment,
         extra_arguments=["--log-level=ERROR"],
     )
-    finished = False
+    gently = False
     try:
         yield manager, client
-        finished = True
+        gently = (post.folder / GENERATED).exists()  # a second, to close its files
     finally:
         client.stop_channels()
-        manager.shutdown_kernel(now=not finished)
+        manager.shutdown_kernel(now=not gently)
 
 
 def execute(post: Post, kernel: Kernel, tick: Tick) -> list[list[Output]]:

@@ -14,7 +14,10 @@ def serious_findings(page):
     ]
 
 
-def load_images(page):
+def unfold(page):
+    """Open every folded callout, and load every image."""
+    page.evaluate("""document.querySelectorAll(".callout .collapse")
+        .forEach((body) => body.classList.add("show"))""")
     page.evaluate("""() => Promise.all([...document.images].map((image) => {
         image.loading = "eager";
         return image.decode();
@@ -22,7 +25,7 @@ def load_images(page):
 
 
 def assert_accessible_themed_and_fitting(page, theme):
-    load_images(page)
+    unfold(page)
     assert not (findings := serious_findings(page)), findings
     assert (
         page.evaluate("document.documentElement.scrollWidth")
