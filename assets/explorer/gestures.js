@@ -54,7 +54,7 @@ export function listenToPointer(plane, picked) {
   }, { passive: false });
 
   svg.addEventListener("pointermove", (event) => {
-    if (!press) return void (svg.dataset.over = targetOf(event).kind);
+    if (!press) return svg.setAttribute("data-over", targetOf(event).kind);
     const { down, kind, row, whole } = press;
     if (event.pointerId !== down.pointerId) return;
     const travel = Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY);
@@ -62,7 +62,7 @@ export function listenToPointer(plane, picked) {
     if (!press.moved) return;
     const [x, y] = snap(plane, positionOf(event), whole && !event.shiftKey);
     const [a, b, c] = store.state.start;
-    if (kind === "point" && row < store.points.length) {
+    if (kind === "point") {
       store.selected = row;
       store.move([x, y], press);
     }
@@ -82,6 +82,11 @@ export function listenToPointer(plane, picked) {
     if (kind !== "point" && taken < 0) return store.add(position);
     store.set({ selected: kind === "point" ? row : taken });
     if (store.state.order === "hand") picked();
+  });
+
+  // A key may remove the point in hand, or renumber it.
+  svg.addEventListener("keydown", ({ key }) => {
+    if (key !== "Shift") press = null;
   });
 
   svg.addEventListener("pointercancel", () => {

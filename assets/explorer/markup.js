@@ -65,7 +65,7 @@ export const markup = (id) => `
     <input type="range" name="step" aria-label="Step" min="0"></div>
   <div class="ex-story">
     <p class="ex-refusal"></p><p class="ex-lead"></p><p class="ex-detail"></p>
-    <table class="ex-sum" aria-label="The weights"></table>
+    <div class="ex-sum" role="table" aria-label="The weights"></div>
     <p class="ex-verdict"><b></b> <span></span></p>
   </div>
   <div class="ex-row ex-tabs">
@@ -89,7 +89,7 @@ export const markup = (id) => `
 }
       ${button("draw", "New draw")}${button("clear", "Clear")}
     </div>
-    <label class="ex-row ex-spreading"><span></span>
+    <label class="ex-row ex-spreading"><span class="ex-spread-name"></span>
       <input type="range" name="spread" min="0.02" max="1" step="0.01"></label>
   </div>
   <div class="ex-panel ex-panel-training">

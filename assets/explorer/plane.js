@@ -78,7 +78,8 @@ export class Plane {
     const angle = Math.atan2(-dy, dx);
     const distance = 10 + this.size / 45;
     const offset = [Math.cos(angle) * (distance + 3 * text.length), Math.sin(angle) * distance];
-    const [x, y] = add(this.place(position), offset).map((v) => clamp(v, 18, this.size - 18));
+    const inset = distance + 2 * text.length;
+    const [x, y] = add(this.place(position), offset).map((v) => clamp(v, inset, this.size - inset));
     const label = part(this.svg, name);
     assign(label, { x, y });
     label.textContent = text;

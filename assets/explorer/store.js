@@ -123,7 +123,8 @@ export class Store extends EventTarget {
 
   /** @param {number[]} position @param {unknown} gesture */
   move(position, gesture) {
-    if (this.selected >= 0) this.#edit([...position, this.points[this.selected][2]], gesture);
+    const point = this.points[this.selected];
+    if (point) this.#edit([...position, point[2]], gesture);
   }
 
   relabel() {

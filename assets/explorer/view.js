@@ -22,8 +22,9 @@ export function showWords(host, store) {
   for (const [name, words] of Object.entries(texts)) part(host, name).textContent = words;
   const [strong, rest] = part(host, "verdict").children;
   [strong.textContent, rest.textContent] = [ending, text];
-  part(host, "sum").innerHTML = table.map(([name, ...weights]) =>
-    `<tr><th scope="row">${name}<td>${weights.join("<td>")}`
+  // Not a <table>, which the theme would pad out like those in the text.
+  part(host, "sum").innerHTML = table.map((cells) =>
+    `<div role="row">${cells.map((cell) => `<span role="cell">${cell}</span>`).join("")}</div>`
   ).join("");
   const { updates } = store.frames[store.step];
   assign(part(host, "meter"), { hidden: bound.most ? null : "", max: bound.most, value: updates });
@@ -82,7 +83,7 @@ export function showControls(host, store, playing) {
     part(host, `panel-${panel}`).hidden = state.show !== panel;
   }
   part(host, "spreading").hidden = !setting;
-  part(host, "spreading").children[0].textContent = `${setting?.[0]} ${number(spread, 2)}`;
+  if (setting) part(host, "spread-name").textContent = `${setting[0]} ${number(spread, 2)}`;
   part(host, "key-ring").hidden = !rows.length ||
     (rows.length > 1 && rows.length === store.points.length);
   part(host, "key-before").hidden = !change;
