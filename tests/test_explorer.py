@@ -1,110 +1,397 @@
-import json
+"""The explorer in a browser, used as a reader uses it."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from posts.perceptron import explorer
+from scripts.translate import SOURCE, TARGET, translate
 
 pytestmark = pytest.mark.xdist_group("site")
+ROOT = Path(__file__).parent.parent
 MAIN = "posts/perceptron/"
+FOUR = "data=four&start=zero&order=listed"
+FOUR_POINTS = "points=-1,-1,1;2,1,0;1,2,1;1,0,0"
 
 
-def shown_weights(page, step):
-    expect(page.locator(".scrub")).to_contain_text(f"Step {step} of")
-    return json.loads(page.locator("#explorer").get_attribute("data-weights"))
+class Explorer:
+    def __init__(self, page, name="explorer"):
+        self.page, self.root = page, page.locator(f"#{name}")
+        self.plane = self.root.get_by_role("application")
+        self.root.evaluate("(root) => root.scrollIntoView({ behavior: 'instant' })")
+
+    def press(self, *names):
+        for name in names:
+            self.root.get_by_role("button", name=name, exact=True).click()
+
+    def choose(self, menu, value):
+        self.root.get_by_role("combobox", name=menu).select_option(value)
+
+    def says(self, *phrases):
+        for phrase in phrases:
+            expect(self.root.locator(".ex-side")).to_contain_text(phrase)
+
+    def has_address(self, query):
+        pattern = re.compile(rf"\?{re.escape(query)}#explorer$")
+        expect(self.page).to_have_url(pattern)
+
+    def step(self):
+        return int(self.root.get_by_role("slider", name="Step").input_value())
+
+    def pixel(self, x, y):
+        """Where a position is on the screen, read from the numbers on the axis."""
+        box = self.plane.bounding_box()
+        half = box["width"] / 2
+        one = self.plane.locator(".ex-ticks text", has_text=re.compile("^1$")).first
+        unit = float(one.get_attribute("x")) - half
+        return box["x"] + half + x * unit, box["y"] + half - y * unit
+
+    def click(self, x, y):
+        self.page.mouse.click(*self.pixel(x, y))
+
+    def drag(self, start, end):
+        self.page.mouse.move(*self.pixel(*start))
+        self.page.mouse.down()
+        self.page.mouse.move(*self.pixel(*end), steps=4)
+        self.page.mouse.up()
+
+    def swipe(self, start, end):
+        """A finger's drag, between two places on the screen."""
+        touch = self.page.context.new_cdp_session(self.page)
+        for i, (x, y) in enumerate(np.linspace(start, end, 8)):
+            kind = "touchMove" if i else "touchStart"
+            event = {"type": kind, "touchPoints": [{"x": x, "y": y}]}
+            touch.send("Input.dispatchTouchEvent", event)
+        touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
 
 
-def spell(vector):
-    return "(" + ", ".join(f"{v:.2f}" for v in vector.tolist()).replace("-", "−") + ")"
+@pytest.fixture
+def explore(visit):
+    return lambda query="", **options: Explorer(visit(f"{MAIN}?{query}", **options))
 
 
-@pytest.mark.parametrize(
-    "setting",
-    [
-        ("wide", "1", "1"),
-        ("narrow", "10", "0.3"),
-        ("overlapping", "n", "0.1"),
-        ("xor", "1", "0.3"),
-    ],
-)
-def test_a_linked_step_shows_what_python_computes(visit, setting):
-    X, y, run = explorer.run(*setting)
-    step = run.updates[2].item() + 1
-    page = visit(MAIN + "?data={}&k={}&alpha={}&step={}".format(*setting, step))
-    before, w = run.weights[step - 1 : step + 1]
-    assert shown_weights(page, step) == pytest.approx(w.tolist(), abs=1e-12)
-    rows, signs = run.rows[step - 1], 2 * y - 1
-    wrong = rows[(signs * (X @ before))[rows] <= 0]
-    for vector in (before, signs[wrong].double() @ X[wrong], w):
-        expect(page.locator(".story b")).to_contain_text(spell(vector))
-    expect(page.locator(".plane .used")).to_have_count(len(rows))
-    expect(page.locator(".plane .mistake")).to_have_count(
-        int((signs * (X @ w) <= 0).sum())
-    )
-
-    # In the drawn line's own frame, x runs along the arrow, so its sign is the score's.
-    along = page.evaluate("""() => {
-        const frame = document.querySelector(".plane .after").parentNode;
-        const into = frame.transform.baseVal.consolidate().matrix.inverse();
-        return [...document.querySelectorAll(".plane circle.class-0")].map((c) =>
-            into.a * c.cx.baseVal.value + into.c * c.cy.baseVal.value + into.e);
-    }""")
-    assert np.array_equal(np.sign(along), (X @ w)[y == 0].sign())
-
-
-def test_the_keyboard_drives_it_and_the_address_follows(visit):
-    page = visit(MAIN)
-    shown_weights(page, 0)
-    second = explorer.run("wide", "1", "1")[2].updates[1].item() + 1
-    for _ in range(2):
-        page.get_by_role("button", name="Next update").press("Enter")
-    shown_weights(page, second)
-    page.get_by_role("button", name="Back").press("Space")
-    shown_weights(page, second - 1)
-    page.get_by_role("slider", name="Step").press("Home")
-    page.keyboard.press("ArrowRight")
-    shown_weights(page, 1)
-    assert page.url.endswith("?data=wide&k=1&alpha=1&step=1#explorer")
-    page.get_by_role("combobox", name="Data").select_option("xor")
-    shown_weights(page, 0)
-    assert "data=xor" in page.url
-
-
-@pytest.mark.parametrize("motion", ["reduce", "no-preference"])
-def test_touch_plays_and_pauses_and_reduced_motion_slows_it(visit, motion):
-    page = visit(MAIN, 360, has_touch=True, reduced_motion=motion)
-    shown_weights(page, 0)
+def stop_the_clock(page):
     page.clock.install(time=0)
     page.clock.pause_at(3600)
-    page.get_by_role("button", name="Play").tap()
-    expect(page.locator(".story")).to_have_attribute("aria-live", "off")
-    page.clock.run_for(2500)
-    page.get_by_role("button", name="Pause").tap()
-    step = int(page.get_by_role("slider").input_value())
-    assert step == 3 if motion == "reduce" else step > 10
-    page.clock.run_for(2500)
-    shown_weights(page, step)
-    expect(page.locator(".story")).to_have_attribute("aria-live", "polite")
+
+
+def test_the_picture_and_the_words_show_the_step(explore):
+    explorer = explore(f"{FOUR}&step=3")
+    explorer.says("x = (1, 2, 1)", "score w·x was −2", "2 mistakes in 4 points")
+    cells = explorer.root.locator("[role=cell]:not(:first-child)")
+    expect(cells).to_have_text(["−1", "−1", "1", "1", "2", "1", "0", "1", "2"])
+    expect(explorer.plane.locator(".ex-class-0.ex-mistake")).to_have_count(2)
+
+    def covers(part, x, y):
+        box = explorer.plane.bounding_box()
+        spot = np.subtract(explorer.pixel(x, y), (box["x"], box["y"])).tolist()
+        script = "(path, [x, y]) => path.isPointInStroke({ x, y })"
+        script += " || path.isPointInFill({ x, y })" * part.startswith("side")
+        return explorer.plane.locator(f".ex-{part}").evaluate(script, spot)
+
+    assert covers("line", 3, -2) and covers("line", -3, -2)
+    assert covers("side-1", 0, -1.8) and not covers("side-1", 0, -2.2)
+    assert covers("side-0", 0, -2.2) and not covers("side-0", 0, -1.8)
+    assert covers("w", 0, 0.5) and covers("old-w", -0.5, -0.5) and covers("x", -0.5, 0)
+
+
+def test_an_update_slides_x_to_the_tip_of_w_and_then_turns_the_line(explore):
+    explorer = explore(f"{FOUR}&step=2")
+    x, line = explorer.plane.locator(".ex-x"), explorer.plane.locator(".ex-line")
+    seen = [(None, line.get_attribute("d"))]
+    stop_the_clock(explorer.page)
+    explorer.press("Step")
+    for wait in (0, 400, 400, 400):
+        explorer.page.clock.run_for(wait)
+        seen.append((x.get_attribute("d"), line.get_attribute("d")))
+    arrows, lines = zip(*seen, strict=True)
+    assert len(set(arrows[1:4])) == 3 and arrows[3] == arrows[4]
+    assert len(set(lines[:3])) == 1 and len(set(lines[2:])) == 3
+
+
+def test_the_mouse_edits_the_points_and_undo_takes_it_all_back(explore):
+    explorer = explore(f"{FOUR}&step=end")
+    requests = []
+    explorer.page.on("request", lambda request: requests.append(request.resource_type))
+    explorer.says("Separated")
+    explorer.press("Add circles")
+    explorer.click(-2, 2)
+    explorer.says("Impossible")
+    expect(explorer.plane.locator(".ex-hull-0")).to_be_visible()
+    explorer.drag((-2, 2), (3, -2))
+    explorer.says("Separated")
+    explorer.press("Relabel")
+    explorer.click(2, 1)
+    explorer.press("Remove")
+    expect(explorer.page).to_have_url(re.compile(r"=-1,-1,1;1,2,1;1,0,0;3,-2,1&"))
+    explorer.press("Data", "Clear")
+    explorer.says("The plane is empty")
+    explorer.press(*["Undo"] * 5)
+    explorer.has_address(f"{FOUR}&step=7&show=data")
+    assert set(requests) <= {"image", "font", "other"}  # the page's own, loaded late
+
+
+def test_the_start_can_be_dragged_typed_or_zeroed(explore):
+    explorer = explore("data=four&start=0,2,2&show=training")
+    explorer.drag((0, 2), (-2, 0))
+    explorer.drag((1, -3), (-1, -3))
+    explorer.has_address("data=four&start=-2,0,-2&show=training")
+    explorer.root.get_by_label("Start w₂").fill("0.257")
+    explorer.page.keyboard.press("Enter")
+    explorer.says("w = (−2, 0.26, −2)")
+    explorer.press("Start from zero")
+    explorer.says("there is no line yet")
+
+
+def test_the_keyboard_does_it_all_and_a_screen_reader_is_told(explore):
+    explorer = explore("data=four&start=zero&order=hand")
+    status = explorer.root.get_by_role("status")
+    for key in ("n", "n", "ArrowUp", "Shift+ArrowLeft", "l"):
+        explorer.plane.press(key)
+    expect(status).to_contain_text("Point 2 of 4: a triangle at (1.99, 2)")
+    explorer.plane.press("Enter")
+    expect(status).to_contain_text("Step 1 of 1.")
+    expect(status).to_contain_text("new w 1.99 2.00 1.00")
+    for key in ("p", "Delete", "a", "ArrowDown", "ArrowDown", "a", "u"):
+        explorer.plane.press(key)
+    explorer.has_address(
+        "points=1.99,2,1;1,2,1;1,0,0;0,-0.2,1&start=zero&order=hand&picks=1&step=1"
+    )
+
+
+def test_the_reader_chooses_each_point(explore):
+    explorer = explore("data=four&show=margin")
+    explorer.says("needs a start from zero")
+    explorer.press("Force updates by hand")
+    for position in [(1, 0), (1, 2), (1, 2)]:
+        explorer.click(*position)
+    explorer.says("Step 3 of 3", "2 updates of at most 21")
+    explorer.press("Back")
+    explorer.click(2, 1)
+    explorer.has_address(
+        "data=four&start=zero&order=hand&picks=4,3,2&step=3&show=margin"
+    )
+
+
+def test_a_finger_edits_and_still_scrolls(explore):
+    explorer = explore(FOUR, width=360, has_touch=True)
+    page, pixel = explorer.page, explorer.pixel
+    explorer.swipe(pixel(1, 2), pixel(-2, 2))
+    explorer.swipe(pixel(-2, 2), pixel(-2, 0))  # now selected, so it goes any way
+    page.touchscreen.tap(*pixel(0, 3))
+    edited = "points=-1,-1,1;2,1,0;-2,0,1;1,0,0;0,3,1&start=zero&order=listed"
+    explorer.has_address(edited)
+    top = page.evaluate("scrollY")
+    explorer.swipe(pixel(-1, -1), pixel(-1, 2))
+    page.wait_for_function(f"scrollY > {top} + 40")
+    explorer.has_address(edited)
+
+
+def test_a_slow_run_can_be_continued_and_an_impossible_one_cannot(explore):
+    explorer = explore("data=narrow&alpha=0.3&step=end&show=data")
+    explorer.says("Too slow")
+    explorer.press("Continue", "Pause")
+    expect(explorer.page).to_have_url(re.compile("limit=600"))
+    assert explorer.step() > 300
+    explorer.choose("Points", "xor")
+    explorer.says("No line can work")
+    explorer.root.get_by_role("slider", name="Step").press("End")
+    explorer.says("Impossible", "Replay")
+
+
+def test_the_slider_and_a_new_draw_change_the_margin(explore):
+    explorer = explore("data=wide&show=data")
+    explorer.root.get_by_role("slider", name="margin").fill("0.8")
+    explorer.press("New draw", "Margin")
+    explorer.has_address("data=wide&margin=0.8&seed=1&show=margin")
+    explorer.says("γ = 0.8")
+
+
+def test_play_keeps_the_address_up_without_flooding_it(explore):
+    explorer = explore("data=xor")
+    page = explorer.page
+    stop_the_clock(page)
+    page.evaluate("""() => {
+        window.writes = 0;
+        const replace = history.replaceState.bind(history);
+        history.replaceState = (...given) => (writes++, replace(...given));
+    }""")
+    explorer.press("Play")
+    page.clock.run_for(20_000)
+    assert 0 < int(re.search(r"step=(\d+)", page.url)[1]) <= explorer.step() < 300
+    page.evaluate("dispatchEvent(new Event('blur'))")  # a click in the address bar
+    page.clock.run_for(1000)
+    explorer.has_address(f"data=xor&step={explorer.step()}")
+    page.get_by_role("slider", name="Step").press("Home")
+    for _ in range(110):
+        page.keyboard.down("ArrowRight")
+    page.clock.run_for(1000)
+    explorer.has_address("data=xor&step=110")
+    assert page.evaluate("writes") < 100
+
+
+def test_reduced_motion_skips_idle_steps(explore):
+    explorer = explore("data=wide&start=zero", reduced_motion="reduce")
+    stop_the_clock(explorer.page)
+    explorer.press("Play")
+    for updates in range(1, 5):
+        explorer.says("a mistake", f"after {updates} update")
+        explorer.page.clock.run_for(1400 * 0.88 ** (updates - 1) + 1)
+
+
+def test_a_control_then_a_link_then_back_then_a_reload(explore):
+    explorer = explore("data=xor&k=10&alpha=0.1&step=64&show=data")
+    page = explorer.page
+    page.evaluate("window.sameDocument = true")
+    explorer.press("Step")
+    links = page.locator("main p a[href^='#']:not([href='#explorer']):visible")
+    links.first.click()
+    expect(page).to_have_url(re.compile("step=65&show=data#(?!explorer)"))
+    explorer.choose("Points", "four")
+    explorer.says("Step 0 of 7")
+    page.go_back()
+    explorer.says("Step 65 of 300", "batch of 10")
+    assert page.evaluate("window.sameDocument")
+    page.go_forward()
+    explorer.says("Step 0 of 7")
+    page.reload()
+    explorer.says("Step 0 of 7")
+
+
+def test_a_hostile_address_is_refused_in_words(explore):
+    explorer = explore("data=<img src=x onerror=alert(1)>&step=3")
+    explorer.says("The address was not used: data needs wide or", "Step 0 of")
+    expect(explorer.root.locator("img")).to_have_count(0)
+
+
+def test_the_convergence_post_opens_on_the_margin_and_the_bound(visit):
+    explorer = Explorer(visit("posts/convergence/"))
+    expect(explorer.plane.locator(".ex-band")).to_be_visible()
+    expect(explorer.root.get_by_role("progressbar")).to_be_visible()
+    explorer.press("Next update")
+    explorer.says("Updates: 1. The bound")
+
+
+LAYOUT = """(root) => {
+    const shown = [...root.querySelectorAll(".ex-layout *:not(svg *, .ex-announcer)")]
+        .filter((part) => part.checkVisibility());
+    const sizes = [...shown, ...root.querySelectorAll("text")]
+        .map((part) => parseFloat(getComputedStyle(part).fontSize));
+    const right = root.getBoundingClientRect().right + 1;
+    const cut = shown.filter((part) => part.getBoundingClientRect().right > right
+        || part.scrollWidth > part.clientWidth + 1);
+    return { smallest: Math.min(...sizes), cut: cut.map((part) => part.outerHTML) };
+}"""
 
 
 @pytest.mark.parametrize(
-    "query", ["data=<b>&k=10&step=3", "step=-1", "step=1e9", "step=x"]
+    ("width", "height", "theme"),
+    [(1366, 625, "light"), (360, 640, "dark"), (740, 360, "light")],
 )
-def test_a_nonsense_address_gives_the_start(visit, query):
-    page = visit(f"{MAIN}?{query}")
-    assert (
-        shown_weights(page, 0) == explorer.run("wide", "1", "1")[2].weights[0].tolist()
-    )
-    expect(page.get_by_role("combobox", name="Batch size")).to_have_value("1")
+def test_picture_controls_and_words_are_in_view_together(visit, width, height, theme):
+    query = "?data=overlapping&k=n&alpha=0.1&step=250"
+    page = visit(MAIN + query, width, color_scheme=theme)
+    page.set_viewport_size({"width": width, "height": height})
+    page.evaluate("document.fonts.ready")
+    explorer = Explorer(page)
+    for part in ("plane", "key", "transport", "story", "tabs"):
+        expect(explorer.root.locator(f".ex-{part}")).to_be_in_viewport(ratio=0.99)
+    for panel in ("Data", "Training", "Margin", "Curves"):
+        explorer.press(panel)
+        layout = explorer.root.evaluate(LAYOUT)
+        assert layout["smallest"] >= 11 and layout["cut"] == []
+        for part in ("plane", "transport", "story", f"panel-{panel.lower()}"):
+            expect(explorer.root.locator(f".ex-{part}")).to_be_in_viewport(ratio=0.98)
+        found = Axe().run(page, context="#explorer").response["violations"]
+        assert [finding["id"] for finding in found] == []
 
 
-def test_a_figure_stands_in_without_javascript_and_in_print(visit):
-    expect(
-        visit(MAIN, java_script_enabled=False).locator("#explorer img")
-    ).to_be_visible()
+def test_a_figure_stands_in_without_the_script_and_in_print(visit, browser, address):
     page = visit(MAIN)
-    expect(page.locator("#explorer img")).to_be_hidden()
+    name = page.locator("#explorer .ex-fallback a").get_attribute("href")
+    figure = f"#{urlsplit(name).fragment} img"
+    expect(page.locator(figure)).to_be_hidden()
     page.emulate_media(media="print")
-    expect(page.locator("#explorer img")).to_be_visible()
-    expect(page.locator(".explorer")).to_be_hidden()
+    expect(page.locator(figure)).to_be_visible()
+    expect(page.locator(".ex-layout")).to_be_hidden()
+    expect(visit(MAIN, java_script_enabled=False).locator(figure)).to_be_visible()
+
+    with browser.new_page() as broken:
+        broken.route("**/explorer.js", lambda route: route.abort())
+        broken.goto(address + MAIN)
+        expect(broken.locator(figure)).to_be_visible()
+        assert broken.locator("#explorer").bounding_box()["height"] < 100
+
+
+@pytest.fixture
+def render(tmp_path):
+    """Renders one page of a bare site, whose rule also asks for a score above 5."""
+    shutil.copytree(ROOT / TARGET.parent, tmp_path / TARGET.parent)
+    rule = (ROOT / SOURCE).read_text("utf-8").replace("<= 0", "<= 5")
+    (tmp_path / TARGET).write_text(translate(rule), "utf-8")
+    (tmp_path / "_quarto.yml").write_text(
+        "project: {type: website}\nshortcodes: [assets/explorer/explorer.lua]\n"
+    )
+    (tmp_path / "a/b/c").mkdir(parents=True)
+
+    def run(text, *options):
+        (tmp_path / "a/b/c/index.qmd").write_text(text)
+        command = ["quarto", "render", "a/b/c/index.qmd", *options]
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+
+    return run
+
+
+def test_two_on_a_page_follow_an_edited_rule_and_links(
+    render, tmp_path, visit, address
+):
+    rendered = render(
+        "{{< explorer data=xor step=9 >}}\n\n"
+        '{{< explorer points="1,0,1" start=zero >}}\n\n'
+        f"[Try this](?{FOUR_POINTS}&step=2#explorer)"
+    )
+    assert rendered.returncode == 0, rendered.stderr
+    page = visit("")
+    sample = address + "sample/"
+
+    def serve(route):
+        route.fulfill(
+            path=tmp_path / "_site" / route.request.url[len(sample) :].split("?")[0]
+        )
+
+    page.route(sample + "**", serve)
+    page.goto(sample + "a/b/c/index.html")
+    first, second = Explorer(page), Explorer(page, "explorer-2")
+    second.root.get_by_role("slider").press("End")
+    second.says("Separated after 3 updates")  # scores 0, 2 and 4; the real rule needs 1
+    first.press("Step")
+    page.get_by_text("Try this").click()
+    first.says("Step 2 of", "in 4 points")
+    page.go_back()
+    first.says("Step 10 of 300")
+    page.reload()
+    first.says("Step 10 of 300")
+    second.says("Step 3 of 3")
+
+
+def test_a_bad_option_stops_the_render(render):
+    rendered = render("{{< explorer rate=1 k=0 xor >}}")
+    assert rendered.returncode != 0
+    for fault in (
+        "rate is not an option",
+        "k=0 needs a whole",
+        "xor is not of the form",
+    ):
+        assert f"index.qmd: explorer: {fault}" in rendered.stderr
+
+
+def test_a_notebook_gets_a_sentence(render, tmp_path):
+    assert render("{{< explorer data=xor >}}", "--to", "ipynb").returncode == 0
+    notebook = (tmp_path / "_site/a/b/c/index.ipynb").read_text("utf-8")
+    assert "has an interactive explorer here." in notebook and "<script" not in notebook
