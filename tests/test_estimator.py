@@ -1,7 +1,4 @@
-import _thread
 import pickle
-import sys
-import threading
 import tracemalloc
 
 import numpy as np
@@ -12,37 +9,30 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 from sklearn import datasets, linear_model
-from sklearn.exceptions import ConvergenceWarning, NotFittedError
+from sklearn.ensemble import AdaBoostClassifier
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler, scale
 from sklearn.utils.estimator_checks import check_estimator
 
 import perceptron
-from perceptron_lab import epochs, estimator
+from perceptron_lab import epochs
 from perceptron_lab.data import with_constant
 from perceptron_lab.estimator import PerceptronClassifier
+from tests.classifiers import MARKS, X, fit, iris, species, tenths, weights, y
 
-pytestmark = [
-    pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning"),
-    pytest.mark.xdist_group("compiled"),
-]
-iris, species = datasets.load_iris(return_X_y=True)
-X, y = np.rint(iris[50:] * 10), species[50:]  # inseparable, and exact in every dtype
-
-
-def fit(rows=X, labels=y, **options):
-    options = {"max_iter": 20, "shuffle": False} | options
-    return PerceptronClassifier(**options).fit(rows, labels)
-
-
-def weights(model):
-    return np.c_[model.coef_, model.intercept_]
+pytestmark = MARKS
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 def test_scikit_learns_checks():
-    check_estimator(PerceptronClassifier())
+    reason = "one update of twice the size is not two visits to a row"
+    expected = {
+        f"check_sample_weight_equivalence_on_{kind}_data": reason
+        for kind in ("dense", "sparse")
+    }
+    check_estimator(PerceptronClassifier(), expected_failed_checks=expected)
 
 
 def test_known_runs():
@@ -55,12 +45,11 @@ def test_known_runs():
     assert 1 - slow.history_[-1] == pytest.approx(0.012, abs=5e-4)
 
 
-@given(st.integers(0, 10**6), st.integers(1, 40), st.integers(2, 4))
+@given(st.integers(0, 10**6), st.integers(1, 80), st.integers(2, 9))
 def test_weights_equal_scikit_learns_even_where_rounding_decides_a_tie(
     seed, p, classes
 ):
-    rows = np.random.default_rng(seed).integers(-3, 4, (60, p)) / 10
-    labels = np.arange(60) % classes
+    rows, labels = tenths(seed, p, classes)
     peer = linear_model.Perceptron(max_iter=20, shuffle=False, tol=None).fit(
         rows, labels
     )
@@ -95,17 +84,6 @@ def test_update_for_update_with_the_optimizer(seed):
     assert np.array_equal(weights(pocket)[0], path[11::12][np.argmax(accuracy)])
 
 
-def test_one_edit_to_the_rule_changes_both_forms(monkeypatch):
-    def only_positive_rows(score, label):
-        return 1 * (label > 0)
-
-    monkeypatch.setattr(perceptron.rule, "__code__", only_positive_rows.__code__)
-    rows, labels = with_constant(X), torch.tensor(y == 2)
-    total = rows[labels].sum(dim=0)
-    assert torch.allclose(perceptron.Perceptron().grad(rows, labels), -total / 100)
-    assert np.array_equal(weights(fit(max_iter=1))[0], total)
-
-
 @pytest.mark.parametrize("keep", ["last", "average", "pocket"])
 def test_many_classes_shuffled_and_paused_mid_epoch(monkeypatch, keep):
     rows, labels = datasets.load_digits(return_X_y=True)
@@ -119,14 +97,6 @@ def test_many_classes_shuffled_and_paused_mid_epoch(monkeypatch, keep):
         fit(rows, labels, max_iter=e, **options).score(rows, labels) for e in (1, 2, 3)
     ]
     assert paused.history_.tolist() == scores
-
-
-def test_the_shuffle_is_uniform():
-    random, orders = np.zeros(1, np.uint64), np.tile(np.arange(3), (6000, 1))
-    for order in orders:
-        epochs._shuffle(order, random)
-    counts = np.unique(orders, axis=0, return_counts=True)[1]
-    assert counts == pytest.approx([1000] * 6, rel=0.1)
 
 
 def test_a_seeded_fit_repeats_forgets_and_leaves_global_state_alone():
@@ -177,13 +147,25 @@ def test_any_labels(names):
         (X, ["a", None] * 50, {}, "missing"),
         (X, ["a", "b", "b", np.nan] * 25, {}, "missing"),
         (X, pd.Series(["a", None] * 50, dtype="string"), {}, "missing"),
-        (sparse.csr_array(X), y, {}, "[Ss]parse"),
+        (X, y[1:], {}, "100 in X, 99 in y"),
+        (sparse.csr_array(X * np.nan), y, {}, "NaN"),
+        (pd.DataFrame({"day": pd.to_datetime(["2020", None] * 50)}), y, {}, "dates"),
+        (np.ma.masked_equal(X, 70), y, {}, "masked"),
+        (X, y, {"sample_weight": -y}, "negative"),
+        (X, y, {"sample_weight": y * np.nan}, "finite"),
+        (X, y, {"sample_weight": [1, 2]}, "shape"),
+        (X, y, {"sample_weight": y * 0}, "zero"),
+        (X, y, {"class_weight": {1: -1}}, "negative"),
+        (X, y, {"class_weight": {"one": 2}}, "class_weight"),
+        (X, y, {"class_weight": [1, 2]}, "class_weight"),
+        (X, y, {"n_iter_no_change": 0}, "n_iter_no_change"),
+        (X, y, {"history": "no"}, "history"),
         (X, y, {"keep": "best"}, "keep"),
         (X, y, {"max_iter": 0}, "max_iter"),
     ],
 )
 def test_bad_input_is_named(rows, labels, options, cause):
-    with pytest.raises((ValueError, TypeError), match=cause):
+    with pytest.raises(ValueError, match=cause):
         fit(rows, labels, **options)
 
 
@@ -212,19 +194,109 @@ def test_x_is_not_copied(dtype):
     assert peak < rows.nbytes / 4
 
 
-@pytest.mark.parametrize("terminal", [True, False])
-def test_progress_shows_only_in_a_terminal(monkeypatch, capsys, terminal):
-    monkeypatch.setattr(estimator, "QUIET_SECONDS", 0)
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
-    fit()
-    assert ("epoch" in capsys.readouterr().err) == terminal
+@pytest.mark.parametrize("keep", ["last", "average", "pocket"])
+def test_without_history_the_weights_are_the_same(keep):
+    quick, full = fit(keep=keep, history=False), fit(keep=keep)
+    assert quick.history_ is None and np.array_equal(weights(quick), weights(full))
 
 
-def test_ctrl_c_stops_an_endless_fit():
-    fit()  # compile first
-    model = PerceptronClassifier(max_iter=10**15)
-    with pytest.raises(KeyboardInterrupt):
-        threading.Timer(0.2, _thread.interrupt_main).start()
-        model.fit(X, y)
-    with pytest.raises(NotFittedError):
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("patience", [1, 3, 70])
+def test_a_plateau_stops_the_fit_quietly_and_is_not_success(patience):
+    options = {"shuffle": True, "random_state": 0, "history": False}
+    model = fit(max_iter=1000, n_iter_no_change=patience, **options)
+    with pytest.warns(ConvergenceWarning, match="n_iter_no_change"):
+        runs = [fit(max_iter=e + 1, **options) for e in range(model.n_iter_)]
+    updates = np.diff([0] + [run.n_updates_ for run in runs])
+    waits = [e - updates[: e + 1].argmin() for e in range(len(updates))]
+    assert max(waits[:-1]) < patience == waits[-1]
+    assert not model.converged_ and np.array_equal(weights(model), weights(runs[-1]))
+    assert fit(iris[:100], species[:100], n_iter_no_change=3).converged_
+
+
+@given(
+    st.integers(0, 10**6),
+    st.integers(2, 4),
+    st.sampled_from([None, "balanced", {1: 0.3}]),
+)
+def test_weighted_fits_equal_scikit_learns(seed, classes, class_weight):
+    rows, labels = (part[1:] for part in tenths(seed, 5, classes))
+    scales = np.random.default_rng(seed).integers(0, 4, len(rows)) / 3
+    peer = linear_model.Perceptron(
+        max_iter=20, shuffle=False, tol=None, class_weight=class_weight
+    ).fit(rows, labels, sample_weight=scales)
+    ours = fit(rows, labels, scales, class_weight=class_weight)
+    assert np.array_equal(weights(ours), weights(peer))
+
+
+def test_a_row_of_weight_zero_is_no_obstacle():
+    labels, scales = np.r_[1, species[1:100]], np.r_[0, np.ones(99)]
+    model, without = fit(iris[:100], labels, scales), fit(iris[1:100], labels[1:])
+    assert model.converged_ and model.n_updates_ == without.n_updates_
+    assert np.array_equal(model.history_, without.history_)
+
+
+@pytest.mark.parametrize("first", [0, 50])
+def test_the_pocket_holds_the_best_weighted_accuracy(first):
+    rows, labels, scales = iris[first:], species[first:], np.arange(first, 150) % 3
+    model = fit(rows, labels, scales, keep="pocket", class_weight={1: 5})
+    accuracy = model.score(rows, labels, scales * np.where(labels == 1, 5, 1))
+    assert accuracy == pytest.approx(model.history_.max())
+
+
+def test_adaboost_does_better_than_one_line():
+    rows, labels = datasets.make_moons(200, noise=0.1, random_state=0)
+    one = PerceptronClassifier(20, keep="pocket", random_state=0)
+    many = AdaBoostClassifier(one, n_estimators=30, random_state=0).fit(rows, labels)
+    assert many.score(rows, labels) > 0.97 > one.fit(rows, labels).score(rows, labels)
+
+
+def test_a_converged_fit_predicts_its_rows_alone_or_together():
+    rows = np.array([[-5, 2, -9], [7, 5, 2], [4, 9, -1], [9, -7, 5], [-1, -7, 3]]) / 10
+    model = fit(rows, [1, 0, 0, 0, 0])
+    assert model.converged_ and model.predict(rows).tolist() == [1, 0, 0, 0, 0]
+    assert [model.predict([row])[0] for row in rows] == [1, 0, 0, 0, 0]
+
+
+@given(st.integers(0, 10**6), st.sampled_from([1, 3, 6, 70]), st.integers(2, 9))
+def test_a_prediction_is_that_of_the_sum_from_left_to_right(seed, p, classes):
+    rows, labels = tenths(seed, p, classes)
+    model = fit(rows, labels, max_iter=2)
+    terms = with_constant(rows).numpy()[:, None] * weights(model)
+    scores = terms.cumsum(axis=2)[..., -1]
+    expected = scores[:, 0] > 0 if classes == 2 else scores.argmax(axis=1)
+    assert np.array_equal(model.predict(rows), expected)
+    assert np.array_equal(model.predict(sparse.csr_array(rows)), expected)
+    assert [model.predict(row[None])[0] for row in rows] == expected.tolist()
+    assert model.history_[-1] == np.mean(expected == labels)
+    assert np.allclose(model.decision_function(rows), scores.squeeze())
+
+
+def test_predict_needs_memory_for_a_block_and_not_for_every_score():
+    rows = np.random.default_rng(0).normal(size=(50_000, 5))
+    model = fit(rows[:900], np.arange(900) % 300, max_iter=1)
+    model.predict(rows[:9])  # compile first
+    tracemalloc.start()
+    predicted = model.predict(rows)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 50_000 * 300 * 8 / 5
+    assert np.array_equal(
+        predicted[::99], model.decision_function(rows[::99]).argmax(1)
+    )
+
+
+@pytest.mark.parametrize(("value", "cause"), [(np.nan, "NaN"), (1e308, "overflow")])
+@pytest.mark.parametrize("first", [0, 50])
+def test_predict_refuses_a_score_that_is_not_finite(first, value, cause):
+    with pytest.raises(ValueError, match=cause):
+        fit(iris[first:], species[first:]).predict([[value, 0, 0, 0]])
+
+
+def test_weights_can_be_assigned_by_hand_but_must_fit():
+    model = fit()
+    model.coef_, model.intercept_ = [[0, 0, 0, 1]], [-17.5]
+    assert np.array_equal(model.predict(X), 1 + (X[:, 3] > 17.5))
+    model.coef_ = [[1]]
+    with pytest.raises(ValueError, match="shapes"):
         model.predict(X)

@@ -1,33 +1,37 @@
-"""A scikit-learn classifier: validation and labels around epochs.py."""
+"""A scikit-learn classifier: `fit` and `partial_fit` around the compiled sweep."""
 
-import sys
 import warnings
-from numbers import Integral
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import assert_all_finite, check_random_state
-from sklearn.utils._param_validation import Interval, StrOptions
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
-from tqdm import tqdm
+from sklearn.utils import Tags, check_random_state
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from perceptron_lab.data import detached
-from perceptron_lab.epochs import run_epochs
-
-QUIET_SECONDS = 2.0  # before a progress bar appears
-BLOCK_VALUES = 2**15  # float32 rows are widened in blocks that fit in the cache
-# A NaN shows in the scores, which saves a pass over X to look for one.
-FEATURES = {"dtype": [np.float64, np.float32], "ensure_all_finite": False}
+from perceptron_lab.epochs import Run, run_epochs
+from perceptron_lab.progress import progress_bar
+from perceptron_lab.rows import Rows, Sparse, Weights, row_count
+from perceptron_lab.scoring import predictions
+from perceptron_lab.sweep import Examples, State
+from perceptron_lab.validation import (
+    as_examples,
+    as_labels,
+    as_rows,
+    check_parameters,
+    classes_of,
+    model_count,
+    stream_classes,
+)
 
 
 class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     """Starts from zero and sweeps the rows until an epoch passes without a mistake.
 
     It adds its own intercept. More than two classes are learned one against the rest.
+    X may be dense or sparse, with the same result.
 
     Parameters
     ----------
@@ -36,6 +40,10 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     keep : which weights to return: "last", their "average" over every row visited,
         or the "pocket": the most accurate at the end of any epoch.
     random_state : seeds the shuffle.
+    class_weight : scales each class's updates: a dict by label, or "balanced".
+    n_iter_no_change : if given, stop after this many epochs in a row that each make
+        no fewer updates than the best before them.
+    history : whether to score the weights after each epoch.
 
     Attributes
     ----------
@@ -43,7 +51,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     classes_ : the labels, sorted.
     n_iter_, n_updates_ : epochs run, and updates made (summed over the classes).
     converged_ : whether the last epoch had no mistake.
-    history_ : the training accuracy of the running weights after each epoch.
+    history_ : the training accuracy of the running weights after each epoch, or None.
 
     Examples
     --------
@@ -52,126 +60,173 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
     7
     """
 
-    _parameter_constraints = {
-        "max_iter": [Interval(Integral, 1, sys.maxsize, closed="both")],
-        "shuffle": ["boolean"],
-        "keep": [StrOptions({"last", "average", "pocket"})],
-        "random_state": ["random_state"],
-    }
-
     def __init__(
         self,
         max_iter: int = 1000,
         shuffle: bool = True,
         keep: str = "last",
         random_state: int | np.random.RandomState | None = None,
+        class_weight: dict | str | None = None,
+        n_iter_no_change: int | None = None,
+        history: bool = True,
     ) -> None:
         self.max_iter = max_iter
         self.shuffle = shuffle
         self.keep = keep
         self.random_state = random_state
+        self.class_weight = class_weight
+        self.n_iter_no_change = n_iter_no_change
+        self.history = history
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> Self:
         """Learn new weights. If that fails or is interrupted, the old ones stay."""
-        self._validate_params()
-        _refuse_missing(y)
-        rows, labels = check_X_y(detached(X), y, order="C", estimator=self, **FEATURES)
-        classes, indices = _encode(labels)
-        seed = None
-        if self.shuffle:
-            seed = check_random_state(self.random_state).randint(2**31 - 1)
-        with tqdm(
-            total=self.max_iter,
-            unit="epoch",
-            unit_scale=True,
-            delay=QUIET_SECONDS,
-            leave=False,
-            disable=not _someone_is_watching(),
-        ) as bar:
-            try:
-                fit = run_epochs(
-                    rows,
-                    indices,
-                    models=1 if len(classes) == 2 else len(classes),
-                    max_epochs=int(self.max_iter),
-                    keep=self.keep,
-                    seed=seed,
-                    report=lambda epochs: bar.update(epochs - bar.n),
-                )
-            except FloatingPointError:
-                raise _non_finite_error(rows) from None
-
+        check_parameters(self)
+        rows, p = as_rows(X, to_learn=True)
+        labels = as_labels(y, row_count(rows))
+        classes = classes_of(labels)
+        data = as_examples(rows, labels, classes, sample_weight, self.class_weight)
+        if sample_weight is not None and not data.sample_weights.any():
+            raise ValueError(
+                "every sample_weight is zero, so there is nothing to learn"
+            )
+        state = self._start(data, p, resume=False)
+        with progress_bar(self.max_iter) as bar:
+            run = run_epochs(
+                data,
+                state,
+                max_epochs=int(self.max_iter),
+                score=self.history or self.keep == "pocket",
+                pocket=self.keep == "pocket",
+                patience=self.n_iter_no_change,
+                report=lambda epochs: bar.update(epochs - bar.n),
+            )
         validate_data(self, X, skip_check_array=True)  # records the columns
-        self.classes_ = classes
-        self.coef_ = fit.weights[:, :-1].copy()
-        self.intercept_ = fit.weights[:, -1].copy()
-        self.history_, self.n_iter_ = fit.accuracy, len(fit.accuracy)
-        self.n_updates_, self.converged_ = fit.updates, fit.converged
-        if not fit.converged:
+        self._adopt(classes, state, run, earlier_updates=0)
+        if not self.converged_ and self.n_iter_ == self.max_iter:
             warnings.warn(
                 f"Still making mistakes after max_iter={self.max_iter} epochs. "
                 "separability(with_constant(X), y == label) tells whether a separator "
                 "exists. If so, standardise the features or raise max_iter; if not, "
-                'use keep="average" or keep="pocket".',
+                'use keep="average" or keep="pocket", and n_iter_no_change=5 to stop '
+                "sooner.",
                 ConvergenceWarning,
                 stacklevel=2,
             )
         return self
 
+    def _can_stream(self) -> bool:
+        if self.keep == "pocket":
+            raise AttributeError(
+                'keep="pocket" compares weights on all the data, which partial_fit '
+                'never has. Use keep="average", or fit.'
+            )
+        return True
+
+    @available_if(_can_stream)
+    def partial_fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        classes: ArrayLike | None = None,
+        sample_weight: ArrayLike | None = None,
+    ) -> Self:
+        """Go on learning, in one pass over these rows. A failed call changes nothing.
+
+        The first call needs `classes`: every label that will ever appear.
+        """
+        check_parameters(self)
+        if self.class_weight == "balanced":
+            raise ValueError(
+                'class_weight="balanced" needs all the labels, which partial_fit never '
+                "has. Pass a dict, such as from sklearn's compute_class_weight."
+            )
+        first = not hasattr(self, "classes_")
+        rows, p = as_rows(X, to_learn=True)
+        if not first:
+            validate_data(self, X, reset=False, skip_check_array=True)
+        labels = as_labels(y, row_count(rows))
+        known = stream_classes(getattr(self, "classes_", None), classes, labels)
+        data = as_examples(rows, labels, known, sample_weight, self.class_weight)
+        state = self._start(data, p, resume=not first)
+        run = run_epochs(data, state, max_epochs=1, score=self.history)
+        if first:
+            validate_data(self, X, skip_check_array=True)
+        self._adopt(known, state, run, earlier_updates=0 if first else self.n_updates_)
+        return self
+
     def decision_function(self, X: ArrayLike) -> np.ndarray:
         """Each row's score: shape (n,) for two classes, else (n, classes)."""
-        check_is_fitted(self, "coef_")
-        rows = validate_data(self, detached(X), reset=False, **FEATURES)
-        scores = np.empty((len(rows), len(self.coef_)))
-        weights = np.ascontiguousarray(self.coef_.T)
-        block = max(1, BLOCK_VALUES // rows.shape[1])
-        with np.errstate(over="ignore", invalid="ignore"):
-            for start in range(0, len(rows), block):
-                part = slice(start, start + block)
-                np.dot(rows[part].astype(np.float64, copy=False), weights, scores[part])
-            scores += self.intercept_
-        if not np.isfinite(scores).all():
-            raise _non_finite_error(rows)
+        rows, weights = self._rows_to_score(X)
+        scores = np.empty((row_count(rows), len(self.coef_)))
+        for part, block, _ in predictions(rows, weights, self._reach()):
+            scores[part] = block.T
         return scores.ravel() if len(self.coef_) == 1 else scores
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         """The class with the top score. Of two, the second if the score is positive."""
-        scores = self.decision_function(X)
-        return self.classes_.take(scores > 0 if scores.ndim == 1 else scores.argmax(1))
+        rows, weights = self._rows_to_score(X)
+        predicted = np.empty(row_count(rows), self.classes_.dtype)
+        for part, _, winners in predictions(rows, weights, self._reach()):
+            self.classes_.take(winners, out=predicted[part], mode="clip")  # unbuffered
+        return predicted
 
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.sparse = True
+        return tags
 
-def _refuse_missing(y: ArrayLike) -> None:
-    """Before NumPy can turn a NaN among strings into a class called "nan"."""
-    in_list = isinstance(y, list | tuple) and any(v != v for v in y if type(v) is float)
-    if in_list or getattr(y, "hasnans", False):
-        raise ValueError("y has missing labels (NaN)")
+    def _start(self, data: Examples, p: int, resume: bool) -> State:
+        """Zero, or a copy of the state so far: the model changes only on success."""
+        # A sparse row needs the weights of few features, so keep each one's together.
+        layout = "F" if isinstance(data.rows, Sparse) else "C"
+        models, average = len(data.class_weights), self.keep == "average"
+        lag = Weights.zeros(models if average else 0, p, layout)
+        visits, reach, random = np.zeros(1, int), np.zeros(1), np.zeros(0, np.uint64)
+        if resume:
+            old = self._state
+            weights = (old.weights if old.averages else self._weights(p)).copy(layout)
+            reach, random = old.reach.copy(), old.random.copy()
+            if average and old.averages:
+                lag, visits = old.lag.copy(layout), old.visits.copy()
+        else:
+            weights = Weights.zeros(models, p, layout)
+        if not self.shuffle:
+            random = random[:0]
+        elif len(random) == 0:
+            seed = check_random_state(self.random_state).randint(2**31 - 1)
+            random = np.array([seed], np.uint64)
+        return State(weights, lag, visits, reach, random)
 
+    def _adopt(
+        self, classes: np.ndarray, state: State, run: Run, earlier_updates: int
+    ) -> None:
+        self.classes_ = classes
+        self.coef_, self.intercept_ = run.pocket or state.result()
+        self.n_iter_ = len(run.updates)
+        self.n_updates_ = earlier_updates + sum(run.updates)
+        self.converged_ = run.updates[-1] == 0
+        self.history_ = np.array(run.accuracy) if self.history else None
+        self._state = state
 
-def _encode(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The sorted classes, and each label's position among them."""
-    try:
-        classes, _ = np.unique(labels, return_counts=True)  # faster than without
-    except TypeError as error:
-        raise ValueError(f"y has missing labels or mixed types: {error}") from error
-    if labels.dtype.kind not in "biu" or len(classes) > 20:  # else it has no objection
-        check_classification_targets(labels)
-    if len(classes) < 2:
-        raise ValueError(f"y has only one class, {classes[0]}; at least two are needed")
-    if len(classes) == 2:
-        return classes, (labels == classes[1]).astype(np.int32)
-    return classes, classes.searchsorted(labels).astype(np.int32)
+    def _weights(self, p: int) -> Weights:
+        """`coef_` and `intercept_`, which may have been assigned by hand."""
+        coef = np.asarray(self.coef_, float)
+        intercept = np.asarray(self.intercept_, float)
+        shape = model_count(self.classes_), p
+        if coef.shape != shape or intercept.shape != shape[:1]:
+            raise ValueError(
+                f"coef_ and intercept_ must have shapes {shape} and {shape[:1]}"
+            )
+        return Weights(coef, intercept)
 
+    def _rows_to_score(self, X: ArrayLike) -> tuple[Rows, Weights]:
+        check_is_fitted(self, "coef_")
+        rows, p = as_rows(X, to_learn=False)
+        validate_data(self, X, reset=False, skip_check_array=True)
+        return rows, self._weights(p)
 
-def _non_finite_error(X: np.ndarray) -> ValueError:
-    assert_all_finite(X, input_name="X")
-    return ValueError(
-        "The scores overflow. Scale the features, as StandardScaler does."
-    )
-
-
-def _someone_is_watching() -> bool:
-    """True in a terminal or a live notebook, false if a program runs the notebook."""
-    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
-    if kernel := getattr(shell, "kernel", None):
-        return bool(kernel.get_parent().get("content", {}).get("allow_stdin"))
-    return sys.stderr is not None and sys.stderr.isatty()
+    def _reach(self) -> float:
+        """A bound on the weights, by which to tell a close call. 0 without a fit."""
+        return float(self._state.reach[0]) if hasattr(self, "_state") else 0.0

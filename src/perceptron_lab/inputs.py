@@ -1,5 +1,7 @@
 """Arrays, frames and lists, turned into what the rest of the library accepts."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
@@ -56,13 +58,13 @@ def detached(values: ArrayLike) -> ArrayLike:
     return values.detach() if isinstance(values, Tensor) else values
 
 
-def _kinds(values: ArrayLike) -> set[str]:
+def _kinds(values: Any) -> set[str]:
     """NumPy's letter for each type of value present."""
     if hasattr(values, "columns") and hasattr(values, "iloc"):
-        kinds = {dtype.kind for dtype in values.dtypes}  # type: ignore[union-attr]
+        kinds = {dtype.kind for dtype in values.dtypes}
         if "O" not in kinds:  # the frame can tell, without being copied
             return kinds
-    array = np.asarray(values)
+    array: Any = values if hasattr(values, "toarray") else np.asarray(values)
     if array.dtype == object:
         return {np.dtype(kind).kind for kind in set(map(type, array.flat))}
     return {array.dtype.kind}

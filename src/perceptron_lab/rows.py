@@ -1,76 +1,194 @@
-"""Compiled operations on one row of X, which epochs.py puts together."""
+"""One row of dense or sparse data, and what compiled code can do with it.
+
+A row is its values and their columns; a dense row's columns are None. `dots` is fast,
+and may round either way. `careful_dot` defines a score, and decides the close calls.
+"""
 
 from collections.abc import Callable
-from typing import Any
+from math import isfinite, sqrt
+from typing import Any, NamedTuple
 
 import numpy as np
-from llvmlite import ir
 from numba import njit, types
-from numba.extending import intrinsic
+from numba.extending import overload
+from sklearn.utils import assert_all_finite
 
-Index = int | np.uint64
+Columns = np.ndarray | None
+ANY_ORDER = {"reassoc", "contract", "nsz"}  # lets a sum use vector instructions
+EPSILON = 2.0**-52
+OVERFLOW = "The scores overflow. Scale the features, as StandardScaler does."
 
 
-@njit(fastmath={"reassoc", "contract"}, forceinline=True)
-def fast_scores(
-    X: np.ndarray, i: Index, first: np.ndarray, second: np.ndarray, m: int
-) -> tuple[float, float]:
-    """Row i's scores under two sets of weights, summed in whatever order is fastest."""
-    p = X.shape[1]
-    a, b = first[m, p], second[m, p]
-    for j in range(p):
-        a += X[i, j] * first[m, j]
-        b += X[i, j] * second[m, j]
-    return a, b
+class Sparse(NamedTuple):
+    """A CSR matrix. Its indices are unsigned, so numba skips its test for a[-1]."""
+
+    values: np.ndarray
+    columns: np.ndarray
+    starts: np.ndarray
+
+
+class Weights(NamedTuple):
+    """One model for two classes, or else one for each class against the rest."""
+
+    coef: np.ndarray  # (models, p)
+    intercept: np.ndarray  # (models,)
+
+    @classmethod
+    def zeros(cls, models: int, p: int, layout: Any = "C") -> "Weights":
+        return cls(np.zeros((models, p), order=layout), np.zeros(models))
+
+    def copy(self, layout: Any = "K") -> "Weights":
+        return Weights(self.coef.copy(layout), self.intercept.copy())
+
+    def models(self, start: int, stop: int) -> "Weights":
+        return Weights(self.coef[start:stop], self.intercept[start:stop])
+
+
+Rows = np.ndarray | Sparse
+
+
+def row_count(rows: Rows) -> int:
+    return len(rows.starts) - 1 if isinstance(rows, Sparse) else len(rows)
+
+
+def some_rows(rows: Rows, start: int, stop: int) -> Rows:
+    if isinstance(rows, Sparse):
+        return Sparse(rows.values, rows.columns, rows.starts[start : stop + 1])
+    return rows[start:stop]
+
+
+def rounding(rows: Rows) -> float:
+    """How far a score can be from `careful_dot`'s, if no weight is larger than 1."""
+    if isinstance(rows, Sparse):
+        values = rows.values[rows.starts[0] : rows.starts[-1]]
+        terms = int((rows.starts[1:] - rows.starts[:-1]).max())
+    else:
+        values, terms = rows, rows.shape[1]
+    if values.flags.c_contiguous:
+        squares = float(np.vdot(values, values))
+    else:  # vdot would copy them
+        squares = float(np.einsum("ij,ij->", values, values))
+    if not isfinite(squares):
+        assert_all_finite(values, input_name="X")
+    size = sqrt(terms * squares) + 1  # no row's absolute values add up to more
+    return size * (terms + 1) * 2 * EPSILON
+
+
+def row(rows: Rows, i: int) -> tuple[np.ndarray, Columns]:
+    """Row i's values and columns."""
+    return (_sparse_row if isinstance(rows, Sparse) else _dense_row)(rows, i)
+
+
+@overload(row, jit_options={"forceinline": True}, strict=False)
+def _compiled_row(rows: Any, i: Any) -> Callable[..., Any]:
+    return _dense_row if isinstance(rows, types.Array) else _sparse_row
+
+
+def _dense_row(rows: Any, i: Any) -> tuple[np.ndarray, Columns]:
+    return rows[i], None
+
+
+def _sparse_row(rows: Any, i: Any) -> tuple[np.ndarray, Columns]:
+    start, stop = rows.starts[i], rows.starts[i + 1]
+    return rows.values[start:stop], rows.columns[start:stop]
 
 
 @njit(forceinline=True)
-def careful_score(X: np.ndarray, i: Index, weights: np.ndarray, m: int) -> float:
-    """Row i's score summed left to right, so that all processors agree on a tie."""
-    score = 0.0
-    for j in range(X.shape[1]):
-        score += X[i, j] * weights[m, j]
-    score += weights[m, X.shape[1]]
-    if not np.isfinite(score):
-        raise FloatingPointError
-    return score
+def dots(
+    values: np.ndarray, columns: Columns, coef: np.ndarray, out: np.ndarray, models: int
+) -> None:
+    """Write the row's inner product with each model's coefficients."""
+    if models == 1:
+        out[0] = _dot(values, columns, coef)
+    elif columns is None:
+        _dense_by_fours(values, columns, coef, out)
+    elif models < 8:
+        _sparse_by_fours(values, columns, coef, out)
+    else:
+        _across_models(values, columns, coef, out)
 
 
-@njit(fastmath={"reassoc", "contract"}, forceinline=True)
-def squared_length(X: np.ndarray, i: Index) -> float:
-    total = 1.0
-    for j in range(X.shape[1]):
-        total += np.float64(X[i, j]) * X[i, j]
+@njit(forceinline=True, fastmath=ANY_ORDER)
+def _dot(values: np.ndarray, columns: Columns, coef: np.ndarray) -> float:
+    total = 0.0
+    for k in range(len(values)):
+        total += values[k] * coef[0, k if columns is None else columns[k]]
     return total
 
 
-@njit(forceinline=True)
-def add_row(weights: np.ndarray, m: int, times: int, X: np.ndarray, i: Index) -> None:
-    for j in range(X.shape[1]):
-        weights[m, j] += np.float64(times) * X[i, j]
-    weights[m, X.shape[1]] += times
+def _by_fours(
+    values: np.ndarray, columns: Columns, coef: np.ndarray, out: np.ndarray
+) -> None:
+    """Four models at once share the loads of the row, and do not wait on each other."""
+    last = len(out) - 1
+    for a in range(0, len(out), 4):
+        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+        A = B = C = D = 0.0
+        for k in range(len(values)):
+            j = k if columns is None else columns[k]
+            A += values[k] * coef[a, j]
+            B += values[k] * coef[b, j]
+            C += values[k] * coef[c, j]
+            D += values[k] * coef[d, j]
+        out[a], out[b], out[c], out[d] = A, B, C, D
 
 
-@njit(forceinline=True)
-def fetch(X: np.ndarray, classes: np.ndarray, i: int) -> None:
-    """Start loading row i's label and first few cache lines."""
-    _prefetch(classes.ctypes.data + i * classes.itemsize)
-    row = X.ctypes.data + i * X.strides[0]
-    for offset in range(0, min(X.strides[0], 512), 64):
-        _prefetch(row + offset)
-    _prefetch(row + X.strides[0] - 1)
+_dense_by_fours = njit(_by_fours, forceinline=True, fastmath=ANY_ORDER)
+_sparse_by_fours = njit(_by_fours, forceinline=True)  # vectors would slow it down
 
 
-@intrinsic
-def _prefetch(typing_context: Any, address: Any) -> tuple[Any, Callable[..., None]]:
-    """The processor's prefetch instruction, for which numba has no function."""
+@njit(forceinline=True, fastmath=ANY_ORDER)
+def _across_models(
+    values: np.ndarray, columns: Any, coef: np.ndarray, out: np.ndarray
+) -> None:
+    """A feature's weights lie together, so vector instructions can take many models."""
+    for m in range(len(out)):
+        out[m] = 0.0
+    whole = len(values) - len(values) % 4
+    for k in range(0, whole, 4):
+        a, b, c, d = columns[k], columns[k + 1], columns[k + 2], columns[k + 3]
+        A, B, C, D = values[k], values[k + 1], values[k + 2], values[k + 3]
+        for m in range(len(out)):
+            out[m] += A * coef[m, a] + B * coef[m, b] + C * coef[m, c] + D * coef[m, d]
+    for k in range(whole, len(values)):
+        for m in range(len(out)):
+            out[m] += values[k] * coef[m, columns[k]]
 
-    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
-        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
-        read, keep, data = flag(0), flag(3), flag(1)
-        target = builder.inttoptr(arguments[0], pointer)
-        builder.call(function, [target, read, keep, data])
 
-    return types.void(types.intp), generate
+@njit(_nrt=True)  # type: ignore[call-overload]  # lets argsort allocate
+def careful_dot(
+    values: np.ndarray, columns: Columns, weights: Weights, m: int
+) -> float:
+    """Model m's score, summed from left to right: one answer, however X is stored."""
+    total = 0.0
+    if columns is None:
+        for j in range(len(values)):
+            total += values[j] * weights.coef[m, j]
+    else:
+        value, order = 0.0, np.argsort(columns, kind="mergesort")
+        for place, k in enumerate(order):
+            value += values[k]  # entries that share a column make one value
+            if k == order[-1] or columns[order[place + 1]] != columns[k]:
+                total += value * weights.coef[m, columns[k]]
+                value = 0.0
+    total += weights.intercept[m]
+    if not np.isfinite(total):
+        raise ValueError(OVERFLOW)
+    return total
+
+
+@njit(forceinline=True, fastmath={"reassoc"})  # not "contract": it rounds otherwise
+def add(
+    values: np.ndarray, columns: Columns, weights: Weights, m: int, times: float
+) -> float:
+    """Add a multiple of the row to model m. Returns a bound on the changed weights."""
+    weights.intercept[m] += times
+    squares = weights.intercept[m] ** 2
+    for k in range(len(values)):
+        j = k if columns is None else columns[k]
+        weight = weights.coef[m, j] + times * values[k]
+        weights.coef[m, j] = weight
+        squares += weight * weight
+    if not np.isfinite(squares):
+        raise ValueError(OVERFLOW)
+    return sqrt(squares)
