@@ -29,7 +29,9 @@ document.querySelector(".quarto-appendix-citeas")?.removeAttribute("role");
 new MutationObserver((changes) => {
   const closed = changes.some(({ oldValue }) => oldValue?.includes("aa-Detached"));
   if (!closed || document.body.classList.contains("aa-Detached")) return;
-  /** @type {HTMLElement | null} */ (document.querySelector("#quarto-search button"))?.focus({ preventScroll: true });
+  /** @type {HTMLElement | null} */ (document.querySelector("#quarto-search button"))?.focus({
+    preventScroll: true,
+  });
 }).observe(document.body, { attributeFilter: ["class"], attributeOldValue: true });
 
 // On paper, unfold all code but that which only draws a figure.
@@ -37,5 +39,7 @@ addEventListener("beforeprint", () => {
   const folded = [...document.querySelectorAll("details:not([open])")]
     .filter((fold) => fold.querySelector("summary")?.textContent !== "Drawing code");
   for (const fold of folded) fold.setAttribute("open", "");
-  addEventListener("afterprint", () => folded.forEach((fold) => fold.removeAttribute("open")), { once: true });
+  addEventListener("afterprint", () => folded.forEach((fold) => fold.removeAttribute("open")), {
+    once: true,
+  });
 });

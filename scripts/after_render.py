@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 from urllib.parse import quote
 
-from scripts import check_site, preview
+from scripts import check_site, preview, translate
 from scripts.posts import Fault, all_posts
 from scripts.refresh import plain_endings
 
@@ -52,8 +52,13 @@ def finish_preview(site: Path, pages: list[Path]) -> None:
     """Faults go into the page, since an error here would end the preview."""
     with suppress(Fault):  # an unreadable post says so on its own page
         link_neighbours(site, pages)
+    general = []
+    try:
+        translate.write_rule()
+    except ValueError as error:
+        general.append(str(error))
     for page in pages:
-        if faults := check_site.faults(page, site, whole=True):
+        if faults := general + check_site.faults(page, site, whole=True):
             _insert(page, "<main[^>]*>", preview.fault_notice("\n".join(faults)))
     if (home := site / "index.html").exists() and home not in pages:
         _insert(home, "$", "\n")  # the preview renders a changed page again on a visit

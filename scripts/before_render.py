@@ -39,9 +39,8 @@ def main() -> None:
     try:
         translate.write_rule()
     except ValueError as error:
-        if building:
+        if building:  # in the preview, after_render.py shows it in the page
             raise Fault(str(error)) from None
-        say(str(error))  # an error here would end the preview
     if building:
         # Before prepare.py would, so that Quarto finds the files that they generate.
         rendering = os.environ["QUARTO_PROJECT_INPUT_FILES"].splitlines()

@@ -1,4 +1,4 @@
-"""What is wrong with a rendered page: links, references, alt text and maths."""
+"""What is wrong with a rendered page: links, references, alt text, maths, explorers."""
 
 import re
 from html import unescape
@@ -8,6 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 # How each fault looks in the page, and what to say of it.
 TRACES = {
+    r'<pre class="explorer-fault"><code>([^<]*)': "{}",
     r"<strong>\?@([^<]+)</strong>": "unresolved reference @{}",
     r'data-cites="[^"]*">(?:(?!</span>).)*?<strong>([^<\s]+)\?</strong>': (
         "unresolved citation @{}"

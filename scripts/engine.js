@@ -19,7 +19,9 @@ function withRules(notebook) {
   for (const cell of notebook.cells) {
     const source = [cell.source].flat().join("");
     if (cell.cell_type !== "markdown" || FRONT_MATTER.test(source)) continue;
-    cell.source = source.replace(FENCE_OR_RULE, (found, fence) => fence ? found : "***").split(/(?<=\n)/);
+    cell.source = source.replace(FENCE_OR_RULE, (found, fence) => fence ? found : "***").split(
+      /(?<=\n)/,
+    );
   }
   return notebook;
 }
@@ -31,7 +33,9 @@ function withRules(notebook) {
 function prose(file) {
   try {
     let text = Deno.readTextFileSync(file);
-    if (file.endsWith(".ipynb")) text = quarto.jupyter.markdownFromNotebookJSON(withRules(JSON.parse(text)));
+    if (file.endsWith(".ipynb")) {
+      text = quarto.jupyter.markdownFromNotebookJSON(withRules(JSON.parse(text)));
+    }
     quarto.markdownRegex.extractYaml(text);
     return text;
   } catch {
@@ -45,7 +49,11 @@ function prose(file) {
  */
 async function prepared(file) {
   const args = ["-m", "scripts.prepare", file];
-  const { success, stdout } = await new Deno.Command("python", { args, cwd: ROOT, stderr: "inherit" }).output();
+  const { success, stdout } = await new Deno.Command("python", {
+    args,
+    cwd: ROOT,
+    stderr: "inherit",
+  }).output();
   if (!success) throw new Error();
   return withRules(JSON.parse(new TextDecoder().decode(stdout)));
 }
@@ -57,7 +65,9 @@ async function prepared(file) {
 async function converted(notebook, options) {
   const { format, target, tempDir } = options;
   // Quarto would fetch jQuery and require.js for any HTML output, even a table.
-  const scripted = notebook.cells.some((cell) => /<script|javascript"/.test(JSON.stringify(cell.outputs ?? [])));
+  const scripted = notebook.cells.some((cell) =>
+    /<script|javascript"/.test(JSON.stringify(cell.outputs ?? []))
+  );
   const assets = quarto.jupyter.assets(target.input, format.pandoc.to);
   const result = await quarto.jupyter.toMarkdown(notebook, {
     executeOptions: options,
@@ -70,7 +80,8 @@ async function converted(notebook, options) {
     figDpi: format.execute["fig-dpi"],
   });
   return {
-    markdown: result.cellOutputs.map((/** @type {{markdown: string}} */ cell) => cell.markdown).join(""),
+    markdown: result.cellOutputs.map((/** @type {{markdown: string}} */ cell) => cell.markdown)
+      .join(""),
     supporting: [`${assets.base_dir}/${assets.supporting_dir}`],
     filters: [],
     includes: scripted ? quarto.jupyter.resultIncludes(tempDir, result.dependencies) : undefined,
@@ -103,11 +114,18 @@ export default {
   launch: () => ({
     name: "post",
     canFreeze: false,
-    markdownForFile: (/** @type {string} */ file) => quarto.mappedString.fromString(prose(file), file),
-    partitionedMarkdown: (/** @type {string} */ file) => quarto.markdownRegex.partition(prose(file)),
+    markdownForFile: (/** @type {string} */ file) =>
+      quarto.mappedString.fromString(prose(file), file),
+    partitionedMarkdown: (/** @type {string} */ file) =>
+      quarto.markdownRegex.partition(prose(file)),
     target(/** @type {string} */ file) {
       const markdown = this.markdownForFile(file);
-      return { source: file, input: file, markdown, metadata: quarto.markdownRegex.extractYaml(markdown.value) };
+      return {
+        source: file,
+        input: file,
+        markdown,
+        metadata: quarto.markdownRegex.extractYaml(markdown.value),
+      };
     },
     async execute(/** @type {any} */ options) {
       const notebook = await prepared(options.target.source);
@@ -115,10 +133,15 @@ export default {
         const message = `${options.target.source}: ${error.message}`;
         if (!options.previewServer) throw new Error(message);
         console.error(message);
-        return { markdown: `~~~~ {.preview-notice .fault}\n${message}\n~~~~\n`, supporting: [], filters: [] };
+        return {
+          markdown: `~~~~ {.preview-notice .fault}\n${message}\n~~~~\n`,
+          supporting: [],
+          filters: [],
+        };
       });
     },
     dependencies: () => ({ includes: {} }),
-    postprocess: (/** @type {any} */ options) => quarto.text.postProcessRestorePreservedHtml(options),
+    postprocess: (/** @type {any} */ options) =>
+      quarto.text.postProcessRestorePreservedHtml(options),
   }),
 };

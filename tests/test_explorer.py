@@ -340,9 +340,9 @@ def render(tmp_path):
     )
     (tmp_path / "a/b/c").mkdir(parents=True)
 
-    def run(text, *options):
+    def run(text):
         (tmp_path / "a/b/c/index.qmd").write_text(text)
-        command = ["quarto", "render", "a/b/c/index.qmd", *options]
+        command = ["quarto", "render", "a/b/c/index.qmd"]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
 
     return run
@@ -378,20 +378,3 @@ def test_two_on_a_page_follow_an_edited_rule_and_links(
     page.reload()
     first.says("Step 10 of 300")
     second.says("Step 3 of 3")
-
-
-def test_a_bad_option_stops_the_render(render):
-    rendered = render("{{< explorer rate=1 k=0 xor >}}")
-    assert rendered.returncode != 0
-    for fault in (
-        "rate is not an option",
-        "k=0 needs a whole",
-        "xor is not of the form",
-    ):
-        assert f"index.qmd: explorer: {fault}" in rendered.stderr
-
-
-def test_a_notebook_gets_a_sentence(render, tmp_path):
-    assert render("{{< explorer data=xor >}}", "--to", "ipynb").returncode == 0
-    notebook = (tmp_path / "_site/a/b/c/index.ipynb").read_text("utf-8")
-    assert "has an interactive explorer here." in notebook and "<script" not in notebook

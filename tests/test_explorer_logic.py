@@ -305,22 +305,24 @@ def test_an_address_and_the_shortcode_refuse_the_same_options(explore, tmp_path)
     }
     assert [option for option in faults if faults[option]] == BAD.split()
 
-    # The shortcode lists every fault before it stops, so one run checks them all.
     checker = tmp_path / "check.lua"
     checker.write_text(
-        f"""quarto = {{ doc = {{ input_file = "post", is_format = function() end }},
+        f"""local function ignore() end
+        quarto = {{ doc = {{ add_html_dependency = ignore, include_text = ignore }},
+          project = {{ directory = "." }},
           utils = {{ resolve_path = function(name) return arg[1] .. name end }} }}
-        os.exit = function() end
         local explorer = dofile(arg[1] .. "explorer.lua").explorer
         for name, value in ([[{" ".join(faults)}]]):gmatch("(%a+)=(%S*)") do
-          explorer({{}}, {{ [name] = value }})
+          local block = explorer({{}}, {{ [name] = value }})
+          if block.t == "CodeBlock" then print(block.text) end
         end""",
         "utf-8",
     )
+    (tmp_path / ".quarto").mkdir()
     command = ["quarto", "pandoc", "lua", checker, f"{ROOT}/assets/explorer/"]
-    printed = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    printed = subprocess.check_output(command, cwd=tmp_path, text=True)
     assert printed.splitlines() == [
-        f"ERROR: post: explorer: {option} {fault.split(' ', 1)[1]}"
+        f"explorer: {option} {fault.split(' ', 1)[1]}"
         for option, fault in faults.items()
         if fault
     ]

@@ -106,16 +106,11 @@ local function explorer(args, kwargs)
   local options = {}
   for name, value in pairs(kwargs) do options[name] = pandoc.utils.stringify(value) end
   local found = faults(args, options)
-  if #found > 0 then
-    for _, fault in ipairs(found) do
-      io.stderr:write(("ERROR: %s: explorer: %s\n"):format(quarto.doc.input_file, fault))
-    end
-    os.exit(1) -- Quarto's error() only logs
+  if #found > 0 then -- scripts/check_site.py reports it; to stop here would end the preview
+    return pandoc.CodeBlock("explorer: " .. table.concat(found, ". "), { class = "explorer-fault" })
   end
 
   local sentence = "The web version of this post has an interactive explorer here"
-  if not quarto.doc.is_format("html:js") then return pandoc.Para(sentence .. ".") end
-
   embedded = embedded + 1
   if embedded == 1 then load_assets() end
   local fallback, query = options.fallback, pandoc.List()
