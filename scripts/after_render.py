@@ -65,7 +65,7 @@ def finish_preview(site: Path, pages: list[Path]) -> None:
 
 
 def finish_build(site: Path, pages: list[Path], whole: bool) -> None:
-    from scripts import download, icons, search  # slow to import
+    from scripts import download, search, slim  # slow to import
 
     shutil.rmtree(site / preview.STATUS, ignore_errors=True)
     posts = all_posts()
@@ -81,7 +81,7 @@ def finish_build(site: Path, pages: list[Path], whole: bool) -> None:
         )
     link_neighbours(site, pages)
     if whole:
-        icons.keep_used(site, pages)
+        slim.keep_used(site, pages)
     if faults := [f for page in pages for f in check_site.faults(page, site, whole)]:
         raise Fault("\n".join(faults))
 

@@ -41,7 +41,7 @@ def test_it_runs_after_installing_the_library_from_the_site(visit, tmp_path):
         link.click()
     download.value.save_as(tmp_path / "empty/post.ipynb")
 
-    # A new environment that borrows the dependencies, to save minutes, but not the library.
+    # A new environment without the library. It borrows the rest, to save minutes.
     venv.create(tmp_path / "env", symlinks=True)
     (packages,) = tmp_path.glob("env/lib/*/site-packages")
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
