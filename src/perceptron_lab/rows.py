@@ -20,7 +20,7 @@ OVERFLOW = "The scores overflow. Scale the features, as StandardScaler does."
 
 
 class Sparse(NamedTuple):
-    """A CSR matrix. Its indices are unsigned, so numba skips its test for a[-1]."""
+    """A CSR matrix. With unsigned indices, numba skips its test for a[-1]."""
 
     values: np.ndarray
     columns: np.ndarray

@@ -148,10 +148,9 @@ def _checked_weights(values: ArrayLike, name: str, n: int) -> np.ndarray:
 
 
 def _sparse_rows(X: Any) -> Sparse:
-    columns, starts = (
-        np.ascontiguousarray(a).view(f"u{a.itemsize}") for a in (X.indices, X.indptr)
-    )
-    return Sparse(*map(_read_only, (np.ascontiguousarray(X.data), columns, starts)))
+    arrays = [np.ascontiguousarray(a) for a in (X.data, X.indices, X.indptr)]
+    unsigned = [a.view(np.uint32) if a.dtype == np.int32 else a for a in arrays]
+    return Sparse(*map(_read_only, unsigned))
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
