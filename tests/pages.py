@@ -24,6 +24,25 @@ def unfold(page):
     }))""")
 
 
+def assert_slimming_changed_no_pixel(page, site):
+    """Against the same page with the whole of each style sheet and font."""
+    unfold(page)
+    slim = page.screenshot(full_page=True)
+
+    def whole(route):
+        url = route.request.url
+        used = next(site.rglob(url.rpartition("/")[2]))
+        icons = "bootstrap-icons" in used.read_text("utf-8")[:999]
+        name = "bootstrap-icons.css" if icons else "bootstrap-*.min.css"
+        name = "fonts.css" if used.parent.name == "assets" else name
+        route.fulfill(path=next(used.parent.glob(name)))
+
+    page.route("**/used-*.css", whole)
+    page.reload()
+    unfold(page)
+    assert page.screenshot(full_page=True) == slim
+
+
 def assert_accessible_themed_and_fitting(page, theme):
     unfold(page)
     assert not (findings := serious_findings(page)), findings

@@ -72,6 +72,16 @@ def test_the_full_batch_is_calm_until_w_collapses_and_half_the_rate_waits_longer
         assert 1.8 < ends[1] / ends[0] < 2.6
 
 
+def test_a_small_rate_calms_single_rows_and_the_full_batch_alike():
+    for seed in SEEDS:
+        swings = {}
+        for k, alpha in [(1, 1), (1, 0.05), (300, 0.05)]:
+            data = overlapping(seed=seed)
+            run = train(*data, k=k, alpha=alpha, w=[2, 1, 0], max_steps=800, seed=seed)
+            swings[k, alpha] = np.ptp(run.loss[400:].numpy())
+        assert swings[1, 0.05] < swings[1, 1] / 2 and swings[300, 0.05] < 0.05
+
+
 @pytest.mark.parametrize("start", [ZERO, [1, -2, 3]])
 def test_only_the_ratio_of_rate_to_start_matters(start):
     for seed in SEEDS:

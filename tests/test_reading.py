@@ -29,7 +29,7 @@ def overflowing(page, selector):
 def test_on_a_phone_results_are_whole_and_figures_legible(visit, site, address, path):
     page = visit(path, 360)
     unfold(page)
-    results = ".cell-output-stdout pre, .cell-output-display, main table, .formula"
+    results = "main pre, div.sourceCode, .cell-output-display, main table, .formula"
     assert overflowing(page, results) == []
     drawn = page.locator("main img:visible").evaluate_all(
         "(images) => images.map((image) => [image.src, image.width])"
@@ -111,5 +111,5 @@ def test_the_index_holds_prose_with_readable_maths(site):
     index = " ".join(
         entry["text"] for entry in entries if entry["href"].startswith(tuple(COURSE))
     )
-    assert "a set B of k distinct rows" in index and "w ← w + α/k ∑" in index
+    assert "a set M of k distinct rows" in index and "w ← w + α/k ∑" in index
     assert not re.search(r"\\[a-z]|import |plt\.|doi\.org|Drawing code", index)

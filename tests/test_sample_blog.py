@@ -7,7 +7,10 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.pages import assert_accessible_themed_and_fitting
+from tests.pages import (
+    assert_accessible_themed_and_fitting,
+    assert_slimming_changed_no_pixel,
+)
 from tests.projects import publish, read_cells, serve
 from tests.sample import sample_blog
 
@@ -36,6 +39,10 @@ def built(root, address):
 @pytest.mark.parametrize("path", ["", "about.html", TOUR])
 def test_each_page_is_accessible_themed_and_fits(visit, path, theme, width):
     assert_accessible_themed_and_fitting(visit(path, width, color_scheme=theme), theme)
+
+
+def test_a_page_lacks_no_style_or_letter(visit, built):
+    assert_slimming_changed_no_pixel(visit(TOUR), built)
 
 
 def test_the_page_shows_what_jupyter_would(visit, root):

@@ -6,7 +6,10 @@ import re
 import pytest
 
 from scripts.posts import all_posts
-from tests.pages import assert_accessible_themed_and_fitting
+from tests.pages import (
+    assert_accessible_themed_and_fitting,
+    assert_slimming_changed_no_pixel,
+)
 from tests.projects import ROOT
 
 pytestmark = pytest.mark.xdist_group("site")
@@ -27,6 +30,11 @@ def test_the_first_load_is_light(visit):
     sizes = {r.url: len(gzip.compress(r.body())) for r in page.responses}
     print(f"first load: {sum(sizes.values()):,} bytes")
     assert sum(sizes.values()) <= 300_000, sizes
+
+
+@pytest.mark.parametrize("path", ["", "posts/convergence/"])
+def test_a_page_lacks_no_style_or_letter(visit, site, path):
+    assert_slimming_changed_no_pixel(visit(path, 800), site)
 
 
 def test_images_wait_in_a_box_of_known_size(site):

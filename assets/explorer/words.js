@@ -156,7 +156,7 @@ export function margin(scene) {
   const most = mostUpdates(scene);
   const k = batchSize(state, points.length);
   const tally = most
-    ? `Updates: ${frames[step].updates}. The bound ${k > 1 ? `${k} × ` : ""}(R/γ)²: ${
+    ? `Updates: ${frames[step].updates}. The bound ${k > 1 ? `${k} × ` : ""}(R/γ)² allows ${
       most.toLocaleString("en")
     }.`
     : "The bound (R/γ)² on updates needs a start from zero.";
