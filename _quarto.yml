@@ -7,8 +7,8 @@ project:
   resources:
     # The preview watches resources, so saving any source file renders the page again.
     - /src/**/*.py
-    - /posts/*/*.py
     - /posts/*/generated/**
+    - "!/posts/_*/**"
     - /assets/fonts/*.woff2
     - /assets/*.js
 

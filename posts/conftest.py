@@ -20,11 +20,10 @@ def pytest_configure(config):
 
 def pytest_ignore_collect(collection_path):
     """Only what is published is checked."""
-    if collection_path.suffix != ".ipynb":
+    if collection_path.is_dir():
         return None
-    return (
-        not collection_path.match("posts/*/index.ipynb") or Post(collection_path).draft
-    )
+    is_post = collection_path.match("posts/[!_.]*/index.ipynb")
+    return not is_post or Post(collection_path).draft
 
 
 def pytest_collection_modifyitems(items):

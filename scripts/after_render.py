@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-from contextlib import suppress
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
@@ -18,50 +17,41 @@ def link_neighbours(site: Path, rendered: list[Path]) -> None:
     """End each post with links to those before and after it in the home page's list."""
     record = site / "listings.json"
     listings = json.loads(record.read_bytes()) if record.exists() else []
-    listed = [
-        item
-        for found in listings
-        if found["listing"] == "/index.html"
-        for item in found["items"]
-    ]
-    by_page = {f"/posts/{post.name}/index.html": post for post in all_posts()}
-    posts = [by_page[item] for item in listed if item in by_page]
+    items = {listing["listing"]: listing["items"] for listing in listings}
+    listed = [site / item.lstrip("/") for item in items.get("/index.html", [])]
+    pages = [page for page in listed if page.exists()]
 
-    def link(index: int, relation: str, word: str) -> str:
-        if not 0 <= index < len(posts):
-            return (
-                f'<a class="{relation}" href="../../"><small>Home</small>All posts</a>'
-            )
-        post = posts[index]
-        title = escape(str(post.settings.get("title", post.name)))
+    def link(index: int, side: str, word: str) -> str:
+        if not 0 <= index < len(pages):
+            return f'<a class="{side}" href="../../"><small>Home</small>All posts</a>'
+        name, html = pages[index].parent.name, pages[index].read_text("utf-8")
+        title = re.search(r'(?s)<h1 class="title">(.*?)</h1>', html)
         return (
-            f'<a class="{relation}" rel="{relation}" href="../{quote(post.name)}/">'
-            f"<small>{word}</small>{title}</a>"
+            f'<a class="{side}" rel="{side}" href="../{quote(name)}/">'
+            f"<small>{word}</small>{title[1] if title else escape(name)}</a>"
         )
 
-    for index, post in enumerate(posts):
-        if (page := post.page(site)) in rendered:
-            links = link(index - 1, "prev", "Previous") + link(
-                index + 1, "next", "Next"
-            )
-            nav = f'<nav class="neighbours" aria-label="More posts">{links}</nav>'
+    for index, page in enumerate(pages):
+        if page in rendered:
+            links = link(index - 1, "prev", "Previous"), link(index + 1, "next", "Next")
+            nav = f'<nav class="neighbours" aria-label="Posts">{"".join(links)}</nav>'
             _insert(page, "(?=</main>)", nav)
 
 
 def finish_preview(site: Path, pages: list[Path]) -> None:
     """Faults go into the page, since an error here would end the preview."""
-    with suppress(Fault):  # an unreadable post says so on its own page
-        link_neighbours(site, pages)
-    general = []
+    link_neighbours(site, pages)
+    home, general = site / "index.html", []
     try:
         translate.write_rule()
     except ValueError as error:
         general.append(str(error))
-    for page in pages:
-        if faults := general + check_site.faults(page, site, whole=True):
+    for page in pages:  # the home page may list a post that is yet to be rendered
+        if faults := general + check_site.faults(page, site, whole=page != home):
             _insert(page, "<main[^>]*>", preview.fault_notice("\n".join(faults)))
-    if (home := site / "index.html").exists() and home not in pages:
+    if home.exists() and home not in pages:
         _insert(home, "$", "\n")  # the preview renders a changed page again on a visit
+    preview.RENDERING.unlink(missing_ok=True)
 
 
 def finish_build(site: Path, pages: list[Path], whole: bool) -> None:

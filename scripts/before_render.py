@@ -10,7 +10,7 @@ import psutil
 
 from scripts import fonts, preview, translate
 from scripts.inputs import STAMPS
-from scripts.posts import Fault, all_posts
+from scripts.posts import Fault, all_posts, post_files
 from scripts.refresh import confirm, plain_endings, say
 
 
@@ -32,6 +32,28 @@ def wait_for_other_build(building: bool) -> None:
             record.write(f"{os.getppid()} {psutil.Process(os.getppid()).create_time()}")
 
 
+def mention_strays() -> None:
+    """Of files that look like posts, and have no post in their folder."""
+    folders = {file.parent for file in post_files()}
+    for file in [*Path("posts").rglob("*.qmd"), *Path("posts").rglob("*.ipynb")]:
+        hidden = any(part.startswith(("_", ".")) for part in file.parts)
+        if not hidden and not folders.intersection(file.parents):
+            say(f"{file} is not published. A post is posts/<name>/index{file.suffix}")
+
+
+def run_posts(rendering: list[str]) -> None:
+    """Before prepare.py would, so that Quarto finds the files that they generate."""
+    faults = []
+    for post in all_posts():
+        try:
+            if str(post) in rendering and not post.draft:
+                confirm(post.path)
+        except Fault as fault:
+            faults.append(str(fault))
+    if faults:
+        raise Fault("\n\n".join(faults))
+
+
 def main() -> None:
     building = not preview.previewing()
     wait_for_other_build(building)
@@ -42,12 +64,10 @@ def main() -> None:
         if building:  # in the preview, after_render.py shows it in the page
             raise Fault(str(error)) from None
     if building:
-        # Before prepare.py would, so that Quarto finds the files that they generate.
-        rendering = os.environ["QUARTO_PROJECT_INPUT_FILES"].splitlines()
-        for post in all_posts():
-            if str(post) in rendering and not post.draft:
-                confirm(post.path)
+        mention_strays()
+        run_posts(os.environ["QUARTO_PROJECT_INPUT_FILES"].splitlines())
     else:
+        preview.RENDERING.touch()
         # With this record, Quarto renders the list of posts at every save of a post.
         # after_render.py has it rendered when it is next visited instead.
         Path(".quarto/listing/listing-cache.json").unlink(missing_ok=True)

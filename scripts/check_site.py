@@ -16,6 +16,7 @@ TRACES = {
     r'<span class="math \w+">(\$[^<]*)': (
         r"cannot typeset {}. Check its braces and names, and write \mathrm{{}}, "
         r"\mathbf{{}}, \mathcal{{}} and \frac{{}}{{}} for \rm, \bf, \cal and \over"
+        r". Define a macro with \newcommand on a line of its own, outside any dollars"
     ),
     r'x-tex">([^<]*\\tag\b[^<]*)': (
         "cannot typeset the \\tag in {}. To number it, put {{#eq-name}} after it"

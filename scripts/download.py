@@ -4,13 +4,15 @@ The code is the post's. The prose is read back from its page, where Quarto has a
 resolved the references, citations, notes and inline results.
 """
 
+import base64
+import mimetypes
 import re
 import shutil
 import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from urllib.parse import quote, urljoin
+from urllib.parse import quote, unquote, urljoin
 
 import nbformat
 from bs4 import BeautifulSoup, Tag
@@ -23,8 +25,10 @@ from scripts.prepare import KERNEL
 from scripts.refresh import confirm
 
 MARK = "POSTPART"
-PAGE_ONLY = "script, style, button, .contents, .quarto-title-meta, .quarto-categories"
-MARKDOWN = "gfm-tex_math_gfm+tex_math_dollars-raw_html"  # what Jupyter reads
+PAGE_ONLY = "script, style, button, .contents, .quarto-title-meta, .quarto-categories, "
+PAGE_ONLY += ".screen-reader-only, .visually-hidden, .callout-icon-container"
+HTML = "html-native_divs-native_spans"
+MARKDOWN = "gfm-tex_math_gfm+tex_math_dollars"  # what Jupyter reads
 LOCAL_SETUP = """\
 # This copy comes from a local build. Put the path of your clone of the project here.
 clone = "path/to/clone"
@@ -103,19 +107,19 @@ for name in {names!r}:  # the files that lie beside the post
 def _cells(post: Post, page: Path, here: str | None) -> list[nbformat.NotebookNode]:
     soup = BeautifulSoup(page.read_text("utf-8"), "html.parser")
     main = soup.select("main")[0]
-    _mark_code(soup, main, post)
-    _simplify(soup, main, here)
-    pandoc = ["quarto", "pandoc", "-f", "html", "-t", MARKDOWN, "--wrap=none"]
+    with_output = _mark_code(soup, main, post)
+    _simplify(soup, main)
+    _free_from_site(main, page, here)
+    pandoc = ["quarto", "pandoc", "-f", HTML, "-t", MARKDOWN, "--wrap=none"]
     prose = subprocess.check_output(pandoc, input=str(main), encoding="utf-8")
     cells, waiting = [], dict(enumerate(post.parts))
     pieces = re.split(rf"(?m)^[> ]*{MARK}(\d+)$", prose) + [str(len(post.parts))]
     for words, mark in zip(pieces[::2], pieces[1::2], strict=True):
         if words := re.sub(r"\A[>\s]*\n|\n[>\s]*\Z", "", words).strip():
             cells.append(new_markdown_cell(words))
-        due = [
-            index for index in waiting if index <= int(mark)
-        ]  # hidden ones have no mark
-        cells += [_code_cell(part) for part in map(waiting.pop, due) if _runs(part)]
+        for index in [i for i in waiting if i <= int(mark)]:  # hidden ones have no mark
+            if _runs(part := waiting.pop(index)):
+                cells.append(_code_cell(part, index in with_output))
     return cells
 
 
@@ -123,30 +127,34 @@ def _runs(part: Part) -> bool:
     return bool(part.code) and part.options["eval"]
 
 
-def _code_cell(part: Part) -> nbformat.NotebookNode:
+def _code_cell(part: Part, with_output: bool) -> nbformat.NotebookNode:
     cell = new_code_cell(part.code)
-    cell.outputs = nbformat.from_dict(visible(part, part.outputs))
+    if with_output:
+        cell.outputs = nbformat.from_dict(visible(part, part.outputs))
     if part.options["error"]:
         cell.metadata.tags = ["raises-exception"]  # so that Run All goes on
     return cell
 
 
-def _mark_code(soup: BeautifulSoup, main: Tag, post: Post) -> None:
-    """Put a mark where each cell was, followed by its caption."""
+def _mark_code(soup: BeautifulSoup, main: Tag, post: Post) -> set[int]:
+    """Put a mark and its captions where each cell was. Returns those that showed output."""
+    with_output = set()
     for cell in main.select("[data-post-part]"):
         index = int(str(cell["data-post-part"]))
-        if _runs(post.parts[index]):
-            captions = cell.select("figcaption:not(.quarto-subfloat-caption)")
-            for caption in captions:
-                caption.name = "p"
-            cell.replace_with(soup.new_tag("p", string=f"{MARK}{index}"), *captions)
+        if not _runs(post.parts[index]):
+            continue
+        if cell.select(".cell-output, img"):
+            with_output.add(index)
+        notes = cell.select(
+            "figcaption:not(.quarto-subfloat-caption), dl[class^=code-]"
+        )
+        cell.replace_with(soup.new_tag("p", string=f"{MARK}{index}"), *notes)
+    return with_output
 
 
-def _simplify(soup: BeautifulSoup, main: Tag, here: str | None) -> None:
+def _simplify(soup: BeautifulSoup, main: Tag) -> None:
     """Leave only what Markdown can say."""
-    for element in main.select(
-        f"{PAGE_ONLY}, .screen-reader-only, .callout-icon-container"
-    ):
+    for element in main.select(PAGE_ONLY):
         element.extract()
     for code in main.select("pre.sourceCode"):
         language = [
@@ -170,13 +178,23 @@ def _simplify(soup: BeautifulSoup, main: Tag, here: str | None) -> None:
         tabs.extract()
     for aside in main.select(".callout, .column-margin [id^=fn]"):
         aside.name, aside.attrs = "blockquote", {}
-    for title in main.select(".callout-title-container, .theorem-title"):
+    for title in main.select(".callout-title-container"):
         title.name = "strong"
-    for element in main.select("[href], [src]"):
-        attribute = "href" if element.has_attr("href") else "src"
-        target = str(element[attribute])
+    for figure in main.select("figure, figcaption"):
+        figure.name = "div"
+
+
+def _free_from_site(main: Tag, page: Path, here: str | None) -> None:
+    """Embed the prose's pictures, and make its links absolute or else plain words."""
+    for picture in main.select("img"):
+        source = str(picture["src"])
+        if ":" not in source and (file := page.parent / unquote(source)).is_file():
+            content = base64.b64encode(file.read_bytes()).decode()
+            source = f"data:{mimetypes.guess_type(file)[0]};base64,{content}"
+        picture.attrs = {"src": source, "alt": str(picture.get("alt", ""))}
+    for link in main.select("a"):
+        target = str(link.get("href", "#"))
         if target.startswith("#") or not (here or ":" in target):
-            element.insert(0, str(element.get("alt", "")))
-            element.unwrap()
+            link.unwrap()
         else:
-            element[attribute] = urljoin(here or "", target)
+            link.attrs = {"href": urljoin(here or "", target)}

@@ -5,6 +5,7 @@
 /** @typedef {{cells: Cell[]}} Notebook */
 
 const ROOT = new URL("..", import.meta.url);
+const PREVIEWING = Deno.args[0] === "preview";
 const FRONT_MATTER = /^\s*---\n\s*[\w-]+:[^]*\n---/;
 const FENCE_OR_RULE = /(```|~~~)[^]*?\1|(?<=^\s*|\n\n)---(?= *(\n|$))/g;
 
@@ -27,21 +28,27 @@ function withRules(notebook) {
 }
 
 /**
- * The prose, from which Quarto takes a post's settings.
+ * The prose, from which Quarto takes a post's settings and what it shows in lists.
  * @param {string} file
  */
 function prose(file) {
+  const saved = Deno.readTextFileSync(file);
   try {
-    let text = Deno.readTextFileSync(file);
-    if (file.endsWith(".ipynb")) {
-      text = quarto.jupyter.markdownFromNotebookJSON(withRules(JSON.parse(text)));
-    }
-    quarto.markdownRegex.extractYaml(text);
-    return text;
-  } catch {
-    return "---\ntitle: Unreadable post\n---\n"; // so that the preview lives; prepare.py names the fault
+    const text = file.endsWith(".ipynb")
+      ? quarto.jupyter.markdownFromNotebookJSON(withRules(JSON.parse(saved)))
+      : saved;
+    const { draft } = quarto.markdownRegex.extractYaml(frontMatter(text));
+    return draft === true && !PREVIEWING ? "---\ndraft: true\n---\n" : text;
+  } catch { // so that the preview lives, and prepare.py can name the fault
+    return `---\ntitle: Unreadable post\ndraft: ${/draft: *true/.test(saved)}\n---\n`;
   }
 }
+
+/**
+ * Quarto gets no more than this to check, since a fault that it finds ends the preview.
+ * @param {string} text
+ */
+const frontMatter = (text) => text.match(/^---\r?\n\s*[\w#-][^]*?\n---/m)?.[0].concat("\n") ?? "";
 
 /**
  * @param {string} file
@@ -97,9 +104,8 @@ async function converted(notebook, options) {
 function init(api) {
   if (quarto) return;
   quarto = api;
-  const previewing = Deno.args[0] === "preview";
-  Deno.env.set("BLOG_PREVIEW", String(previewing));
-  if (!previewing) return;
+  Deno.env.set("BLOG_PREVIEW", String(PREVIEWING));
+  if (!PREVIEWING) return;
   const args = ["-m", "scripts.watcher", String(Deno.pid)];
   new Deno.Command("python", { args, cwd: ROOT, stdin: "null" }).spawn().unref();
 }
@@ -115,7 +121,7 @@ export default {
     name: "post",
     canFreeze: false,
     markdownForFile: (/** @type {string} */ file) =>
-      quarto.mappedString.fromString(prose(file), file),
+      quarto.mappedString.fromString(frontMatter(prose(file)), file),
     partitionedMarkdown: (/** @type {string} */ file) =>
       quarto.markdownRegex.partition(prose(file)),
     target(/** @type {string} */ file) {

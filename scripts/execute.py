@@ -61,7 +61,11 @@ def execute(post: Post, kernel: Kernel, tick: Tick) -> list[list[Output]]:
             _refuse_complaints(part, notebook.cells[index].outputs)
         except Fault as fault:
             message = re.sub(r"\x1b\[[0-9;]*m", "", str(fault))  # colours
+            if "FileNotFoundError" in message:
+                message += _dangling_links(post)
             raise Fault(f"{post}, {part.name}: {message}") from None
+        except KeyboardInterrupt:
+            raise KeyboardInterrupt(f" in {post}, {part.name}") from None
     for part, cell in zip(post.parts, notebook.cells, strict=True):
         cell.outputs = nbformat.from_dict(visible(part, cell.outputs))
     return [cell["outputs"] for cell in json.loads(nbformat.writes(notebook))["cells"]]
@@ -101,6 +105,14 @@ def _run(
         values = receive(client.get_shell_msg)["content"].get("user_expressions")
     if part.expressions:
         cell.outputs = [_value(source, values[source]) for source in part.expressions]
+
+
+def _dangling_links(post: Post) -> str:
+    return "".join(
+        f"\n{link.name} links to {link.readlink()}, which does not exist."
+        for link in post.folder.rglob("*")
+        if link.is_symlink() and not link.exists()
+    )
 
 
 def _value(source: str, reply: dict[str, Any]) -> Output:

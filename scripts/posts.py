@@ -19,10 +19,18 @@ Output = dict[str, Any]
 FRONT_MATTER = re.compile(r"\s*---\n\s*([\w#-].*?)\n---[ \t]*$", re.S | re.M)
 OPTIONS = re.compile(r"(?:#[ \t]*\|.*\n?)*")
 EXPRESSION = re.compile(r"(?:^|[^`])`\{python\}[ \t]([^`\n]+)`")  # as Quarto finds them
-CHUNK = re.compile(r"^([ \t]*)(```+) *\{python\b.*?\} *\n(.*?)^\1\2 *$", re.S | re.M)
+CHUNK = re.compile(
+    r"^<!--.*?-->|^([ \t]*)(```+) *\{python\b.*?\} *\n(.*?)^\1\2 *$", re.S | re.M
+)
 INCLUDE = re.compile(r"^\{\{< *include +[\"']?(.+?)[\"']? *>\}\} *$", re.M)
 # The only options that change a run. All others are presentation.
 RUN_OPTIONS = {"eval": True, "error": False, "warning": True}
+FIGURE_SETTINGS = {
+    "fig-width": 7,
+    "fig-height": 5,
+    "fig-dpi": 96,
+    "fig-format": "retina",
+}
 
 
 class Fault(Exception):
@@ -88,8 +96,8 @@ class Post:
         try:
             if self.path.suffix == ".ipynb":
                 return json.loads(self.saved)
-            cells = _split(self._expand(self.path))
-        except (ValueError, OSError) as error:
+            cells = _split(self.with_includes(self.saved.decode("utf-8-sig")))
+        except ValueError as error:
             raise Fault(f"{self} cannot be read: {error}") from None
         return {"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}
 
@@ -110,29 +118,48 @@ class Post:
 
     @property
     def draft(self) -> bool:
-        listed = self.settings.get("website", {}).get("drafts", [])
+        try:
+            listed = self.settings.get("website", {}).get("drafts", [])
+        except Fault:  # a draft may be too rough to read
+            return re.search(rb"draft: *true", self.saved) is not None
         return self.settings.get("draft") is True or str(self) in listed
 
     @cached_property
     def parts(self) -> list[Part]:
-        parts = []
+        parts = self._figure_settings()
         for number, cell in enumerate(self.notebook["cells"], 1):
-            source = text(cell["source"])
+            source, line = text(cell["source"]), cell["metadata"].get("line")
+            place = f"line {line}" if self.path.suffix == ".qmd" else f"cell {number}"
             if cell["cell_type"] == "code":
                 header, code = split_options(source)
-                name = f"cell {number} ({code.strip().partition(chr(10))[0][:40]})"
+                name = f"{place} ({code.strip().partition(chr(10))[0][:40]})"
                 given = self._yaml(re.sub(r"(?m)^#[ \t]*\| ?", "", header), name)
                 parts.append(Part(cell, name, code, [], self._options(given)))
             elif found := [match.strip() for match in EXPRESSION.findall(source)]:
-                name = f"the prose in cell {number}"
+                name = f"the prose at {place}"
                 parts.append(Part(cell, name, "", found, self._options({})))
         return parts
+
+    def _figure_settings(self) -> list[Part]:
+        """A hidden first cell. As in Quarto, a notebook keeps Jupyter's own settings."""
+        given = {k: v for k, v in self.settings.items() if k in FIGURE_SETTINGS}
+        if not given or self.path.suffix != ".qmd":
+            return []
+        width, height, dpi, kind = (FIGURE_SETTINGS | given).values()
+        rc = {"figure.figsize": (width, height), "figure.dpi": dpi}
+        code = f"%config InlineBackend.rc = {rc!r}\n"
+        code += f"%config InlineBackend.figure_formats = {[kind]!r}"
+        return [
+            Part(new_cell("code", code), "its figure settings", code, [], RUN_OPTIONS)
+        ]
 
     def _options(self, given: dict[str, Any]) -> dict[str, bool]:
         chosen = RUN_OPTIONS | self.settings | given
         return {name: bool(chosen[name]) for name in RUN_OPTIONS}
 
     def _yaml(self, source: str, where: str) -> dict[str, Any]:
+        if EXPRESSION.search(source):
+            raise Fault(f"{self}, {where}: `{{python}}` works only in the prose.")
         try:
             given = yaml.load(source, yaml.CSafeLoader)
         except (yaml.YAMLError, ValueError) as error:
@@ -142,12 +169,15 @@ class Post:
             ) from None
         return given if isinstance(given, dict) else {}
 
-    def _expand(self, file: Path) -> str:
+    def with_includes(self, source: str) -> str:
         def included(match: re.Match[str]) -> str:
             base = self.root if match[1].startswith("/") else self.folder
-            return self._expand(base / match[1].lstrip("/"))
+            file = base / match[1].lstrip("/")
+            if not file.is_file():
+                raise Fault(f"{self} includes {match[1]}, which does not exist.")
+            return self.with_includes(file.read_text("utf-8-sig"))
 
-        return INCLUDE.sub(included, file.read_text("utf-8-sig"))
+        return INCLUDE.sub(included, source.replace("\r\n", "\n"))
 
 
 def post_files(root: Path = Path()) -> list[Path]:
@@ -174,7 +204,7 @@ def split_options(source: str) -> tuple[str, str]:
     return source[:end], source[end:].strip("\n")
 
 
-def new_cell(kind: str, source: str, **metadata: str) -> Cell:
+def new_cell(kind: str, source: str, **metadata: object) -> Cell:
     cell = {"cell_type": kind, "source": source.splitlines(True), "metadata": metadata}
     return cell | {"outputs": [], "execution_count": None} if kind == "code" else cell
 
@@ -182,14 +212,23 @@ def new_cell(kind: str, source: str, **metadata: str) -> Cell:
 def _split(source: str) -> list[Cell]:
     """A .qmd file as cells."""
     cells, start = [], 0
+
+    def add(kind: str, content: str, at: int, **metadata: str) -> None:
+        line = source.count("\n", 0, at) + 1
+        cells.append(new_cell(kind, content, line=line, **metadata))
+
     if match := FRONT_MATTER.match(source):
-        cells, start = [new_cell("raw", match[0])], match.end()
+        add("raw", match[0], 0)
+        start = match.end()
     for chunk in CHUNK.finditer(source, start):
-        cells.append(new_cell("markdown", source[start : chunk.start()]))
+        if chunk[0].startswith("<!--"):  # a chunk inside a comment is not run
+            continue
+        add("markdown", source[start : chunk.start()], start)
         indent = {"md-indent": chunk[1]} if chunk[1] else {}
-        cells.append(new_cell("code", textwrap.dedent(chunk[3]).rstrip(), **indent))
+        add("code", textwrap.dedent(chunk[3]).rstrip(), chunk.start(), **indent)
         start = chunk.end()
-    return [*cells, new_cell("markdown", source[start:])]
+    add("markdown", source[start:], start)
+    return cells
 
 
 if __name__ == "__main__":

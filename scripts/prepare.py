@@ -6,7 +6,7 @@ from pathlib import Path
 
 from scripts import preview
 from scripts.outputs import visible
-from scripts.posts import Cell, Fault, Output, Post, new_cell
+from scripts.posts import Cell, Fault, Output, Post, new_cell, text
 from scripts.refresh import (
     adopt_results,
     confirm,
@@ -40,6 +40,9 @@ def _cells(post: Post) -> list[Cell]:
     for index, part in enumerate(post.parts):
         part.outputs = [_for_quarto(output) for output in visible(part, part.outputs)]
         part.cell["metadata"]["post-part"] = index  # for download.py to find it by
+    for cell in post.notebook["cells"]:
+        if cell["cell_type"] == "markdown":  # a missing file would end the preview
+            cell["source"] = post.with_includes(text(cell["source"])).splitlines(True)
     return post.notebook["cells"]
 
 

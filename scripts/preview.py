@@ -4,6 +4,7 @@ Each render of a post leaves a request, and puts a notice in the page. watcher.p
 the requests, and writes the status that the notice follows.
 """
 
+import hashlib
 import json
 import os
 import sys
@@ -14,6 +15,7 @@ from scripts.inputs import STAMPS, write_whole
 from scripts.posts import Post
 
 REQUESTS = Path(STAMPS, "requests")
+RENDERING = Path(STAMPS, "rendering")  # exists while Quarto is at work
 STATUS = "run-status"  # a folder in the site
 UNCONFIRMED = "These results are not confirmed yet."
 
@@ -29,7 +31,9 @@ def notice(post: Post, shown: str, confirmed: bool) -> str:
         write_status(post.path, confirmed=shown)
     else:
         write_status(post.path, message=UNCONFIRMED)
-    write_whole(REQUESTS / post.name, json.dumps([str(post), shown]).encode())
+    saved = hashlib.sha1(post.saved).hexdigest()
+    request = {"post": str(post), "saved": saved, "version": shown}
+    write_whole(REQUESTS / post.name, json.dumps(request).encode())
     script = Path(__file__).with_name("notice.js").read_text("utf-8")
     return (
         f'<pre class="preview-notice" id="run-notice" role="status"'

@@ -151,8 +151,8 @@ def plain_endings() -> Iterator[None]:
         yield
     except Fault as fault:
         sys.exit(str(fault))
-    except KeyboardInterrupt:
-        sys.exit("Stopped. No post was left half written.")
+    except KeyboardInterrupt as where:
+        sys.exit(f"Stopped{where}. No post was left half written.")
 
 
 def _stamp_file(post: Post) -> Path:

@@ -25,7 +25,7 @@ LEFT_BEHIND = [
     "__pycache__",
     "builder",
 ]
-LEFT_BEHIND += ["requests", "_quarto-published.yml"]
+LEFT_BEHIND += ["requests", "rendering", "_quarto-published.yml"]
 
 
 def copy_project(target, posts=True):

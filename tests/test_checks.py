@@ -140,12 +140,14 @@ def test_the_build_fails_on_bad_links_references_images_and_maths(tmp_path):
 def test_an_error_in_a_qmd_post_stops_the_build(tmp_path):
     root = copy_project(tmp_path, posts=False)
     (root / "posts/bad").mkdir()
+    (root / "posts/stray.qmd").write_text("Words.")
     (root / "posts/bad/index.qmd").write_text("```{python}\n1 / 0\n```\n")
     result = subprocess.run(
         ["quarto", "render"], cwd=root, capture_output=True, text=True
     )
     assert result.returncode != 0
-    assert re.search("posts/bad/index.qmd, cell .*ZeroDivisionError", result.stderr)
+    assert re.search("posts/bad/index.qmd, line 1 .*ZeroDivisionError", result.stderr)
+    assert "posts/stray.qmd is not published" in result.stderr
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,14 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 from playwright.sync_api import expect
 
-from tests.projects import copy_project, front, preview, read_cells, write_post
+from tests.projects import (
+    add_prose,
+    copy_project,
+    front,
+    preview,
+    read_cells,
+    write_post,
+)
 
 # A run lasts until the test lets it go, so that nothing here depends on speed.
 HELD = """import os, time
@@ -29,9 +36,14 @@ def test_saves_show_first_and_are_confirmed_after(page, tmp_path):
     header = front(title="Mine", draft="true")
     picture = new_markdown_cell("![](/assets/favicon.svg)")
     post = write_post(root, "mine", header, "prnt(1)", picture)
+    (root / "posts/rough").mkdir()
+    rough = "---\ntitle: Rough\n---\n```{python}\n#| fig-cap: Not: valid\n1\n```\n"
+    (root / "posts/rough/index.qmd").write_text(rough)
     main, notice = page.locator("main"), page.locator("#run-notice")
 
     with preview(root) as address:
+        page.goto(f"{address}posts/rough/")
+        expect(main).to_contain_text("rough/index.qmd, line 4 (1): the options are not")
         page.goto(f"{address}posts/mine/")
         expect(main).to_contain_text("no alt text")
         expect(notice).to_contain_text(
@@ -47,6 +59,14 @@ def test_saves_show_first_and_are_confirmed_after(page, tmp_path):
         expect(main).to_contain_text("the answer is 41")
         expect(notice).to_be_hidden()
 
+        # A second save, while Quarto is still rendering the first.
+        add_prose(post, "First.")
+        while not (root / ".stamps/rendering").exists():
+            time.sleep(0.01)
+        time.sleep(0.4)
+        add_prose(post, "Second.")
+        expect(main).to_contain_text("Second.")
+
         (root / "data.txt").write_text("42")
         expect(main).to_contain_text("the answer is 42")
         assert read_cells(post)[2].outputs[0].text == "the answer is 42\n"
@@ -58,8 +78,13 @@ def test_saves_show_first_and_are_confirmed_after(page, tmp_path):
         (root / "posts/new/index.qmd").write_text(f"---\ntitle: Newer\n---\n{chunk}")
         expect(page.locator("h1")).to_have_text("Newer")
         expect(notice).to_contain_text("Running posts/new/index.qmd")
+        (tmp_path / "go").touch()
+        expect(main).to_contain_text("the answer is 42")
+        (tmp_path / "go").unlink()
+        (root / "data.txt").write_text("43")
+        expect(notice).to_contain_text("Running posts/new/index.qmd")
         page.goto(address)
-        expect(page.locator(".listing-title")).to_have_count(2)
+        expect(page.locator(".listing-title")).to_have_count(3)
         assert working_in(root / "posts/new")
 
     deadline = time.monotonic() + 30

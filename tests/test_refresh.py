@@ -104,6 +104,9 @@ def test_links_are_kept_and_may_dangle_or_loop(post, tmp_path):
     assert runs(post) == 1 and post.is_symlink() and printed(real) == "1"
     add_prose(real, "Words.")
     assert runs(post) == 0
+    replace(post, "../../src/value.py", "data.csv")
+    with pytest.raises(Fault, match="data.csv links to gone, which does not exist"):
+        confirm(post)
 
 
 @pytest.mark.parametrize(
@@ -113,6 +116,7 @@ def test_links_are_kept_and_may_dangle_or_loop(post, tmp_path):
         ("import os; os._exit(1)", "died"),
         ("import warnings; warnings.warn('odd')", "`#| warning: false`.*odd"),
         ("# | fig-cap: Loss: it falls\nx", "not valid YAML"),
+        ("# | fig-cap: It is `{python} x`.\nx", "only in the prose"),
         ("while True: pass", "still running after 1 s. If it does end"),
     ],
 )
@@ -168,5 +172,5 @@ def test_an_interrupted_run_says_so_and_changes_nothing(tmp_path, number):
         timeout=50,
     )
     assert result.returncode == 1 and "Traceback" not in result.stderr
-    assert "Stopped." in result.stderr
+    assert "Stopped in posts/a/index.ipynb, cell 2" in result.stderr
     assert post.read_bytes() == before and not adopt_results(Post(post))

@@ -93,12 +93,15 @@ def test_a_qmd_post_is_run(visit):
     main = visit("posts/script/").locator("main")
     expect(main).to_contain_text("total 42")
     expect(main).to_contain_text("The numbers add up to 42.")
+    expect(main.locator("img")).to_have_attribute("src", re.compile(r"\.svg$"))
 
 
 def test_a_draft_leaves_no_byte_and_the_preview_no_trace(built):
     assert not (built / "posts/secret").exists()
     for file in filter(lambda path: path.is_file(), built.rglob("*")):
-        assert not re.search(b"UNPUBLISHED|posts/secret", file.read_bytes()), file
+        assert not re.search(
+            b"UNPUBLISHED|Unreadable|posts/(secret|rough)", file.read_bytes()
+        ), file
         assert file.suffix != ".html" or b"run-notice" not in file.read_bytes()
 
 
@@ -125,8 +128,16 @@ def test_neighbours_follow_the_list(visit):
 def test_a_download_fetches_the_data_published_beside_it(built, tmp_path):
     cells = read_cells(built / "posts/script/script-index.ipynb")
     code = "\n".join(cell.source for cell in cells if cell.cell_type == "code")
-    script = [sys.executable, "-c", re.sub("%pip.*", "", code)]
+    script = [sys.executable, "-c", re.sub("(?m)^%.*", "", code)]
     assert subprocess.check_output(script, cwd=tmp_path, text=True) == "total 42\n"
+
+
+def test_a_download_keeps_the_proses_pictures_and_notes(built):
+    prose = "".join(
+        cell.source for cell in read_cells(built / TOUR / "tour-index.ipynb")
+    )
+    for words in ("](data:image/svg+xml;base64,", "An annotation.", "\n**Theorem 1** "):
+        assert words in prose
 
 
 def test_nbval_and_the_linter_accept_it(root, built):
