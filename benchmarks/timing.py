@@ -1,15 +1,25 @@
-"""Side-by-side timing."""
+"""Side-by-side timing, and Markdown tables of it."""
 
 from collections.abc import Callable
 from time import perf_counter
 
 
 def best_times(*jobs: Callable[[], object], seconds: float = 1.0) -> list[float]:
-    """Each job's least time over two or more alternating turns, after a warm-up."""
+    """Each job's least time over alternating turns: at least two, for `seconds`."""
     times: list[list[float]] = [[] for _ in jobs]
-    while len(times[0]) < 3 or sum(map(sum, times)) < seconds:
+    while sum(sum(record[1:]) for record in times) < seconds:  # the first may compile
         for job, record in zip(jobs, times, strict=True):
             start = perf_counter()
             job()
             record.append(perf_counter() - start)
-    return [min(record[1:]) for record in times]
+    return [min(record) for record in times]
+
+
+def table(title: str, *names: str) -> None:
+    print(f"\n### {title}\n")
+    row(*names)
+    row(*["--:"] * len(names))
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)

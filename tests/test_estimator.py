@@ -147,6 +147,7 @@ def test_any_labels(names):
         (X, ["a", None] * 50, {}, "missing"),
         (X, ["a", "b", "b", np.nan] * 25, {}, "missing"),
         (X, pd.Series(["a", None] * 50, dtype="string"), {}, "missing"),
+        (X, np.array(["2020", "NaT"] * 50, "M8[D]"), {}, "missing"),
         (X, y[1:], {}, "100 in X, 99 in y"),
         (sparse.csr_array(X * np.nan), y, {}, "NaN"),
         (pd.DataFrame({"day": pd.to_datetime(["2020", None] * 50)}), y, {}, "dates"),

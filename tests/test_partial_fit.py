@@ -96,3 +96,9 @@ def test_settings_that_need_all_the_data_are_refused():
     with pytest.raises(AttributeError) as refusal:
         PerceptronClassifier(keep="pocket").partial_fit(X, y, [1, 2])
     assert 'keep="average"' in str(refusal.value.__cause__)
+
+
+@pytest.mark.filterwarnings("error")
+def test_many_classes_raise_no_warning():
+    model = PerceptronClassifier().partial_fit(X[:1], [7], classes=np.arange(51))
+    assert model.predict(X[:1]) == 7

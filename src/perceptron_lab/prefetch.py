@@ -28,12 +28,21 @@ def fetch_weights(columns: np.ndarray | None, coef: np.ndarray) -> None:
 
 
 @njit(forceinline=True)
-def fetch(array: np.ndarray | None) -> None:
-    """Ask for the start and the end of an array."""
-    if array is not None:
-        for offset in range(0, min(array.nbytes, 512), 64):
-            _prefetch(array.ctypes.data + offset)
-        _prefetch(array.ctypes.data + array.nbytes - 1)
+def fetch_row(values: np.ndarray, columns: np.ndarray | None) -> None:
+    """Ask for the start of a row, from which the processor can guess the rest."""
+    if columns is None:
+        fetch(values, min(values.nbytes, 512))
+    else:  # a length that varied from row to row would cost a missed branch
+        fetch(values, 256)
+        fetch(columns, 128)
+
+
+@njit(forceinline=True)
+def fetch(array: np.ndarray, size: int) -> None:
+    """Ask for the first `size` bytes. Asking past the end does no harm."""
+    for offset in range(0, size, 64):
+        _prefetch(array.ctypes.data + offset)
+    _prefetch(array.ctypes.data + size - 1)
 
 
 def _instruction(typing_context: Any, address: Any) -> tuple[Any, Callable[..., None]]:

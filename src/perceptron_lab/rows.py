@@ -67,7 +67,9 @@ def rounding(rows: Rows) -> float:
     if values.flags.c_contiguous:
         squares = float(np.vdot(values, values))
     else:  # vdot would copy them
-        squares = float(np.einsum("ij,ij->", values, values))
+        along = int(np.argmin(values.strides))
+        with np.errstate(over="ignore", invalid="ignore"):
+            squares = float(np.vecdot(values, values, axis=along).sum())
     if not isfinite(squares):
         assert_all_finite(values, input_name="X")
     size = sqrt(terms * squares) + 1  # no row's absolute values add up to more
@@ -102,7 +104,7 @@ def dots(
         out[0] = _dot(values, columns, coef)
     elif columns is None:
         _dense_by_fours(values, columns, coef, out)
-    elif models < 8:
+    elif models <= 4:
         _sparse_by_fours(values, columns, coef, out)
     else:
         _across_models(values, columns, coef, out)
@@ -120,9 +122,12 @@ def _by_fours(
     values: np.ndarray, columns: Columns, coef: np.ndarray, out: np.ndarray
 ) -> None:
     """Four models at once share the loads of the row, and do not wait on each other."""
-    last = len(out) - 1
-    for a in range(0, len(out), 4):
-        b, c, d = min(a + 1, last), min(a + 2, last), min(a + 3, last)
+    one, last = np.uint64(1), np.uint64(len(out) - 1)  # unsigned, as in Sparse
+    for first in range(0, len(out), 4):
+        a = np.uint64(first)
+        b = min(a + one, last)
+        c = min(b + one, last)
+        d = min(c + one, last)
         A = B = C = D = 0.0
         for k in range(len(values)):
             j = k if columns is None else columns[k]

@@ -23,8 +23,7 @@ from perceptron_lab.rows import (
 )
 from perceptron_lab.sweep import Examples
 
-BLOCK_VALUES = 2**18  # features and scores together, so that they stay in the cache
-MOST_BLOCK_ROWS = 2048
+BLOCK_SCORES, BLOCK_FEATURES = 2**15, 2**18  # so that a block stays in the cache
 
 
 def predictions(
@@ -43,18 +42,23 @@ def accuracies(data: Examples, ends: Weights, reach: float) -> np.ndarray:
     correct, total = np.zeros(len(ends.coef) // models), 0.0
     for part, block in _blocks(data.rows, ends):
         _, winners = _classify(block, ends, len(correct), data.rounding, reach)
-        importance = by_class.take(data.labels[part])
+        labels = data.labels[part].astype(np.intp)
+        importance = by_class.take(labels)
         if len(data.sample_weights):
             importance *= data.sample_weights[part]
-        correct += (winners == data.labels[part]) @ importance
+        correct += (winners == labels) @ importance
         total += importance.sum()
     return correct / (total or np.nan)
 
 
 def _blocks(rows: Rows, weights: Weights) -> Iterator[tuple[slice, Rows]]:
     models, p = weights.coef.shape
-    size = BLOCK_VALUES // (models if isinstance(rows, Sparse) else models + p)
-    size = max(size, min(16 * models, MOST_BLOCK_ROWS))  # enough to repay reading them
+    size = BLOCK_SCORES // models
+    if not isinstance(rows, Sparse):
+        size = min(size, BLOCK_FEATURES // p)
+    # Large weights need many rows to repay the reading of them. But float32 is copied.
+    most = 2048 if getattr(rows, "dtype", None) == np.float64 else 256
+    size = max(size, min(16 * models, p, most), 16)
     for start in range(0, row_count(rows), size):
         yield slice(start, start + size), some_rows(rows, start, start + size)
 
@@ -72,7 +76,7 @@ def _classify(
     else:
         with np.errstate(over="ignore", invalid="ignore"):
             scores = weights.coef @ rows.astype(float, copy=False).T
-    winners, top = np.empty((classifiers, n), np.int32), np.empty((2, n))
+    winners, top = np.empty((classifiers, n), np.intp), np.empty((2, n))
     run_compiled(_choose, rows, weights, rounding * reach, scores, winners, top)
     return scores, winners
 

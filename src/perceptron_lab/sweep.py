@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from perceptron import rule
-from perceptron_lab.prefetch import fetch, fetch_weights
+from perceptron_lab.prefetch import fetch, fetch_row, fetch_weights
 from perceptron_lab.rows import Rows, Weights, add, careful_dot, dots, row
 
 LOOKAHEAD = 8  # rows are requested from memory this many visits early
@@ -52,12 +52,13 @@ def sweep(data: Examples, state: State, order: np.ndarray, scores: np.ndarray) -
         look_ahead(data, state, order, position)
         i = order[position]
         values, columns = row(data.rows, i)
+        own_model = data.labels[i] - first_class
         dots(values, columns, weights.coef, scores, models)
-        for m in range(models):
+        for m in range(np.uint32(models)):  # unsigned, as in Sparse
             score = scores[m] + weights.intercept[m]
-            if not data.rounding * reach < abs(score) < np.inf:
+            if not abs(score) > data.rounding * reach:  # a close call, or NaN
                 score = careful_dot(values, columns, weights, m)
-            positive = data.labels[i] == first_class + m
+            positive = m == own_model
             coefficient = rule(score, positive)
             if coefficient == 0:
                 continue
@@ -79,9 +80,8 @@ def look_ahead(data: Examples, state: State, order: np.ndarray, position: int) -
     if len(state.random):
         i = order[position + LOOKAHEAD]
         values, columns = row(data.rows, i)
-        fetch(values)
-        fetch(columns)
-        fetch(data.labels[i : i + 1])
+        fetch_row(values, columns)
+        fetch(data.labels[i:], 1)
     fetch_weights(row(data.rows, order[position + 1])[1], state.weights.coef)
 
 

@@ -63,6 +63,8 @@ def as_labels(y: Any, n: int) -> np.ndarray:
     if labels.ndim != 1 or labels.dtype.kind not in "biuU":
         labels = column_or_1d(y, warn=True)
         assert_all_finite(labels, input_name="y")
+        if labels.dtype.kind in "mM" and np.isnat(labels).any():
+            raise ValueError("y has missing labels (NaT)")
     if len(labels) != n:
         raise ValueError(
             f"inconsistent numbers of samples: {n} in X, {len(labels)} in y"
@@ -86,7 +88,8 @@ def classes_of(labels: np.ndarray) -> np.ndarray:
 def stream_classes(known: Any, given: Any, labels: np.ndarray) -> np.ndarray:
     """The classes of a stream: those known so far, which the rest must agree with."""
     if given is not None and not np.array_equal(given, known):
-        given = classes_of(as_labels(list(given), len(given)))
+        twice = [*given, *given]  # or scikit-learn warns that few labels are repeated
+        given = classes_of(as_labels(twice, len(twice)))
         if known is not None and not np.array_equal(given, known):
             raise ValueError(
                 f"classes={given} is not the same as on the last call, {known}. "
