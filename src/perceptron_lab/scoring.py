@@ -114,7 +114,8 @@ def _choose(
                 if _is_close(top[0, i], top[1, i], doubt):
                     values, columns = row(rows, i)
                     for m in own:
-                        if not -np.inf < scores[m, i] < top[0, i] - 2 * doubt:
+                        beaten = -np.inf < scores[m, i] < top[0, i] - 2 * doubt
+                        if not beaten:
                             scores[m, i] = careful_dot(values, columns, weights, m)
             _rank(scores[own.start : own.stop], doubt, winners[c], top[0], top[1])
 
@@ -132,15 +133,10 @@ def _rank(
         winners[i], best[i], second[i] = 0, 0.0 if lone else -np.inf, -np.inf
     for m in range(len(scores)):
         for i in range(len(winners)):  # innermost, so that it takes many rows at once
-            score, leader, runner_up, winner = (
-                scores[m, i],
-                best[i],
-                second[i],
-                winners[i],
-            )
+            score, leader, winner = scores[m, i], best[i], winners[i]
             winners[i] = m + lone if score > leader else winner
             best[i] = max(score, leader)
-            second[i] = max(min(score, leader), runner_up)
+            second[i] = max(min(score, leader), second[i])
     close = 0
     for i in range(len(winners)):
         close += _is_close(best[i], second[i], doubt)
@@ -148,4 +144,5 @@ def _rank(
 
 
 def _is_close(best: float, second: float, doubt: float) -> bool:
-    return not (best - second > 2 * doubt) & (best - second < np.inf)
+    clear = (best - second > 2 * doubt) & (best - second < np.inf)  # False for NaN
+    return not clear
