@@ -1,5 +1,7 @@
 """What the tests of PerceptronClassifier share."""
 
+import tracemalloc
+
 import numpy as np
 import pytest
 from sklearn import datasets
@@ -28,3 +30,13 @@ def tenths(seed, p, classes):
     rng = np.random.default_rng(seed)
     rows = rng.integers(-3, 4, (60, p)) * (rng.random((60, p)) < 0.6) / 10
     return rows, np.arange(60) % classes
+
+
+def peak_memory(job):
+    """In bytes, on a second run: the first may compile."""
+    job()
+    tracemalloc.start()
+    job()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak

@@ -1,5 +1,4 @@
 import pickle
-import tracemalloc
 
 import numpy as np
 import pandas as pd
@@ -20,7 +19,17 @@ import perceptron
 from perceptron_lab import epochs
 from perceptron_lab.data import with_constant
 from perceptron_lab.estimator import PerceptronClassifier
-from tests.classifiers import MARKS, X, fit, iris, species, tenths, weights, y
+from tests.classifiers import (
+    MARKS,
+    X,
+    fit,
+    iris,
+    peak_memory,
+    species,
+    tenths,
+    weights,
+    y,
+)
 
 pytestmark = MARKS
 
@@ -187,11 +196,9 @@ def test_pipeline_grid_search_and_pickle():
 @pytest.mark.parametrize("dtype", [np.float32, np.float64])
 def test_x_is_not_copied(dtype):
     rows, labels = np.ones((20_000, 100), dtype), np.arange(20_000) % 2
-    fit(rows[:4], labels[:4])  # compile first
-    tracemalloc.start()
-    fit(rows, labels, shuffle=True, max_iter=2).predict(rows)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
+    peak = peak_memory(
+        lambda: fit(rows, labels, shuffle=True, max_iter=2).predict(rows)
+    )
     assert peak < rows.nbytes / 4
 
 
@@ -276,15 +283,9 @@ def test_a_prediction_is_that_of_the_sum_from_left_to_right(seed, p, classes):
 def test_predict_needs_memory_for_a_block_and_not_for_every_score():
     rows = np.random.default_rng(0).normal(size=(50_000, 5))
     model = fit(rows[:900], np.arange(900) % 300, max_iter=1)
-    model.predict(rows[:9])  # compile first
-    tracemalloc.start()
-    predicted = model.predict(rows)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert peak < 50_000 * 300 * 8 / 5
-    assert np.array_equal(
-        predicted[::99], model.decision_function(rows[::99]).argmax(1)
-    )
+    assert peak_memory(lambda: model.predict(rows)) < 50_000 * 300 * 8 / 5
+    expected = model.decision_function(rows[::99]).argmax(axis=1)
+    assert np.array_equal(model.predict(rows)[::99], expected)
 
 
 @pytest.mark.parametrize(("value", "cause"), [(np.nan, "NaN"), (1e308, "overflow")])

@@ -1,5 +1,4 @@
 import pickle
-import tracemalloc
 
 import numpy as np
 import pytest
@@ -10,7 +9,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 
 from perceptron_lab.estimator import PerceptronClassifier
-from tests.classifiers import MARKS, X, fit, tenths, weights
+from tests.classifiers import MARKS, X, fit, peak_memory, tenths, weights
 
 pytestmark = [*MARKS, pytest.mark.filterwarnings("ignore:Constructing a DIA")]
 
@@ -60,12 +59,9 @@ def test_a_matrix_with_no_entries_trains_the_intercept():
 
 def test_it_is_never_made_dense():
     matrix, labels = sparse.eye_array(2000, 2**19, format="csr"), np.arange(2000) % 2
-    fit(matrix[:4], labels[:4]).predict(matrix[:4])  # compile first
-    tracemalloc.start()
-    accuracy = fit(matrix, labels).score(matrix, labels)
-    peak = tracemalloc.get_traced_memory()[1]
-    tracemalloc.stop()
-    assert accuracy == 1 and peak < 3 * 8 * 2**19  # less than three dense rows
+    assert fit(matrix, labels).score(matrix, labels) == 1
+    peak = peak_memory(lambda: fit(matrix, labels).predict(matrix))
+    assert peak < 3 * 8 * 2**19  # less than three dense rows
 
 
 def test_text_in_a_pipeline():
