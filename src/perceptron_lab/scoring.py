@@ -23,8 +23,7 @@ from perceptron_lab.rows import (
 )
 from perceptron_lab.sweep import Examples
 
-BLOCK_VALUES = 2**18  # features and scores together, so that they stay in the cache
-MOST_BLOCK_ROWS = 2048
+BLOCK_SCORES, BLOCK_FEATURES = 2**15, 2**18  # so that a block stays in the cache
 
 
 def predictions(
@@ -43,18 +42,23 @@ def accuracies(data: Examples, ends: Weights, reach: float) -> np.ndarray:
     correct, total = np.zeros(len(ends.coef) // models), 0.0
     for part, block in _blocks(data.rows, ends):
         _, winners = _classify(block, ends, len(correct), data.rounding, reach)
-        importance = by_class.take(data.labels[part])
+        labels = data.labels[part].astype(np.intp)
+        importance = by_class.take(labels)
         if len(data.sample_weights):
             importance *= data.sample_weights[part]
-        correct += (winners == data.labels[part]) @ importance
+        correct += (winners == labels) @ importance
         total += importance.sum()
     return correct / (total or np.nan)
 
 
 def _blocks(rows: Rows, weights: Weights) -> Iterator[tuple[slice, Rows]]:
     models, p = weights.coef.shape
-    size = BLOCK_VALUES // (models if isinstance(rows, Sparse) else models + p)
-    size = max(size, min(16 * models, MOST_BLOCK_ROWS))  # enough to repay reading them
+    size = BLOCK_SCORES // models
+    if not isinstance(rows, Sparse):
+        size = min(size, BLOCK_FEATURES // p)
+    # Large weights need many rows to repay the reading of them. But float32 is copied.
+    most = 2048 if getattr(rows, "dtype", None) == np.float64 else 256
+    size = max(size, min(16 * models, p, most), 16)
     for start in range(0, row_count(rows), size):
         yield slice(start, start + size), some_rows(rows, start, start + size)
 
@@ -72,7 +76,7 @@ def _classify(
     else:
         with np.errstate(over="ignore", invalid="ignore"):
             scores = weights.coef @ rows.astype(float, copy=False).T
-    winners, top = np.empty((classifiers, n), np.int32), np.empty((2, n))
+    winners, top = np.empty((classifiers, n), np.intp), np.empty((2, n))
     run_compiled(_choose, rows, weights, rounding * reach, scores, winners, top)
     return scores, winners
 
@@ -110,7 +114,8 @@ def _choose(
                 if _is_close(top[0, i], top[1, i], doubt):
                     values, columns = row(rows, i)
                     for m in own:
-                        if not -np.inf < scores[m, i] < top[0, i] - 2 * doubt:
+                        beaten = -np.inf < scores[m, i] < top[0, i] - 2 * doubt
+                        if not beaten:
                             scores[m, i] = careful_dot(values, columns, weights, m)
             _rank(scores[own.start : own.stop], doubt, winners[c], top[0], top[1])
 
@@ -128,15 +133,10 @@ def _rank(
         winners[i], best[i], second[i] = 0, 0.0 if lone else -np.inf, -np.inf
     for m in range(len(scores)):
         for i in range(len(winners)):  # innermost, so that it takes many rows at once
-            score, leader, runner_up, winner = (
-                scores[m, i],
-                best[i],
-                second[i],
-                winners[i],
-            )
+            score, leader, winner = scores[m, i], best[i], winners[i]
             winners[i] = m + lone if score > leader else winner
             best[i] = max(score, leader)
-            second[i] = max(min(score, leader), runner_up)
+            second[i] = max(min(score, leader), second[i])
     close = 0
     for i in range(len(winners)):
         close += _is_close(best[i], second[i], doubt)
@@ -144,4 +144,5 @@ def _rank(
 
 
 def _is_close(best: float, second: float, doubt: float) -> bool:
-    return not (best - second > 2 * doubt) & (best - second < np.inf)
+    clear = (best - second > 2 * doubt) & (best - second < np.inf)  # False for NaN
+    return not clear
