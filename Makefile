@@ -32,10 +32,11 @@ refresh: $(INSTALLED)
 	$(VENV) python -m scripts.refresh
 
 bench: $(INSTALLED)
+	$(VENV) pip install -q -c constraints.txt -e ".[bench]"
 	$(VENV) python -m benchmarks.library
 
 pins: $(INSTALLED)
-	$(VENV) pip freeze --exclude-editable --exclude quarto-cli | sed 's/+cpu$$//' > constraints.txt
+	$(VENV) pip freeze --exclude-editable --exclude quarto-cli --exclude river | sed 's/+cpu$$//' > constraints.txt
 
 chromium:
 	command -v chromium || { sudo=$$(command -v sudo); $$sudo apt-get update && $$sudo apt-get install -y chromium; }

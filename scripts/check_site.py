@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 # How each fault looks in the page, and what to say of it.
 TRACES = {
-    r'<pre class="explorer-fault"><code>([^<]*)': "{}",
+    r'class="explorer-fault">\s*<p><code>([^<]*)': "{}",
     r"<strong>\?@([^<]+)</strong>": "unresolved reference @{}",
     r'data-cites="[^"]*">(?:(?!</span>).)*?<strong>([^<\s]+)\?</strong>': (
         "unresolved citation @{}"

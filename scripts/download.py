@@ -137,7 +137,7 @@ def _code_cell(part: Part, with_output: bool) -> nbformat.NotebookNode:
 
 
 def _mark_code(soup: BeautifulSoup, main: Tag, post: Post) -> set[int]:
-    """Put a mark and its captions where each cell was. Returns those that showed output."""
+    """Put a mark and its captions in each cell's place. Returns those with output."""
     with_output = set()
     for cell in main.select("[data-post-part]"):
         index = int(str(cell["data-post-part"]))

@@ -141,7 +141,7 @@ class Post:
         return parts
 
     def _figure_settings(self) -> list[Part]:
-        """A hidden first cell. As in Quarto, a notebook keeps Jupyter's own settings."""
+        """A hidden first cell for a .qmd post. As in Quarto, a notebook has none."""
         given = {k: v for k, v in self.settings.items() if k in FIGURE_SETTINGS}
         if not given or self.path.suffix != ".qmd":
             return []

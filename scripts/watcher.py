@@ -59,7 +59,7 @@ class Watcher:
         return next((p for p in reversed(self.shown) if p in self.waiting), None)
 
     def reload_if_behind(self) -> None:
-        """Quarto overlooks whatever changes while it renders, so wait until it is idle."""
+        """Quarto overlooks what changes while it renders, so wait until it is idle."""
         saved = inputs.digests(Path.cwd(), list(self.shown))
         pages = self.shown.values()
         missed = any(saved.get(page["post"], "") != page["saved"] for page in pages)

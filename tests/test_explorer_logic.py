@@ -314,7 +314,8 @@ def test_an_address_and_the_shortcode_refuse_the_same_options(explore, tmp_path)
         local explorer = dofile(arg[1] .. "explorer.lua").explorer
         for name, value in ([[{" ".join(faults)}]]):gmatch("(%a+)=(%S*)") do
           local block = explorer({{}}, {{ [name] = value }})
-          if block.t == "CodeBlock" then print(block.text) end
+          local failed = block.classes[1] == "explorer-fault"
+          if failed then print(pandoc.utils.stringify(block)) end
         end""",
         "utf-8",
     )

@@ -107,7 +107,7 @@ local function explorer(args, kwargs)
   for name, value in pairs(kwargs) do options[name] = pandoc.utils.stringify(value) end
   local found = faults(args, options)
   if #found > 0 then -- scripts/check_site.py reports it; to stop here would end the preview
-    return pandoc.CodeBlock("explorer: " .. table.concat(found, ". "), { class = "explorer-fault" })
+    return pandoc.Div(pandoc.Para(pandoc.Code("explorer: " .. table.concat(found, ". "))), { class = "explorer-fault" })
   end
 
   local sentence = "The web version of this post has an interactive explorer here"
