@@ -69,7 +69,7 @@ def rounding(rows: Rows) -> float:
     else:  # vdot would copy them
         along = int(np.argmin(values.strides))
         with np.errstate(over="ignore", invalid="ignore"):
-            squares = float(np.vecdot(values, values, axis=along).sum())
+            squares = float(np.vecdot(values, values, axis=along).sum())  # type: ignore[call-overload]
     if not isfinite(squares):
         assert_all_finite(values, input_name="X")
     size = sqrt(terms * squares) + 1  # no row's absolute values add up to more
