@@ -16,7 +16,7 @@ from scripts.preview import RENDERING, REQUESTS, UNCONFIRMED, write_status
 from scripts.refresh import confirm, plain_endings, say, version
 
 SETTINGS = Path("_quarto.yml")
-PATIENCE_SECONDS = 0.8  # for Quarto to notice a save by itself
+PATIENCE_SECONDS = 0.8  # for Quarto to notice a save, or a browser to load a page
 
 
 class Overtaken(Exception):
@@ -32,17 +32,24 @@ class Watcher:
         self.waiting: set[Path] = set()
         self.files, self.pages = _data_files(), _pages()
         self.reload_wanted = False
-        self.last_in_order = time.monotonic()
+        self.last_in_order = self.hold_until = time.monotonic()
 
     def serve(self) -> None:
         while True:
             start = time.monotonic()
-            if path := self.next_post():
+            if (path := self.next_post()) and not self.page_comes_first():
                 with suppress(Overtaken):
                     self.confirm(path)
             else:
                 self.look_for_edits()
                 time.sleep(max(0.1, 5 * (time.monotonic() - start)))
+
+    def page_comes_first(self) -> bool:
+        """A run would slow down the render that asked for it, and the page's load."""
+        now = time.monotonic()
+        if not RENDERING.exists():
+            self.hold_until = min(self.hold_until, now + PATIENCE_SECONDS)
+        return now < self.hold_until
 
     def next_post(self) -> Path | None:
         """Also does what cannot wait for the end of a run."""
@@ -55,6 +62,7 @@ class Watcher:
             self.shown.pop(path, None)
             self.shown[path] = request
             self.waiting.add(path)
+            self.hold_until = time.monotonic() + 5  # a failed render never ends
         self.reload_if_behind()
         return next((p for p in reversed(self.shown) if p in self.waiting), None)
 
