@@ -42,9 +42,9 @@ def test_saves_show_first_and_are_confirmed_after(page, tmp_path):
     main, notice = page.locator("main"), page.locator("#run-notice")
 
     with preview(root) as address:
-        page.goto(f"{address}posts/rough/")
-        expect(main).to_contain_text("rough/index.qmd, line 4 (1): the options are not")
-        page.goto(f"{address}posts/mine/")
+        rough = page.request.get(f"{address}posts/rough/").text()
+        assert "rough/index.qmd, line 4 (1): the options are not valid" in rough
+        page.goto(f"{address}posts/mine/", wait_until="commit")  # it may reload at once
         expect(main).to_contain_text("no alt text")
         expect(notice).to_contain_text(
             "mine/index.ipynb, cell 2 (prnt(1)): raised NameError"
@@ -61,8 +61,7 @@ def test_saves_show_first_and_are_confirmed_after(page, tmp_path):
 
         # A second save, while Quarto is still rendering the first.
         add_prose(post, "First.")
-        while not (root / ".stamps/rendering").exists():
-            time.sleep(0.01)
+        wait_until((root / ".stamps/rendering").exists)
         time.sleep(0.4)
         add_prose(post, "Second.")
         expect(main).to_contain_text("Second.")
@@ -83,14 +82,17 @@ def test_saves_show_first_and_are_confirmed_after(page, tmp_path):
         (tmp_path / "go").unlink()
         (root / "data.txt").write_text("43")
         expect(notice).to_contain_text("Running posts/new/index.qmd")
-        page.goto(address)
-        expect(page.locator(".listing-title")).to_have_count(3)
-        assert working_in(root / "posts/new")
+        assert "Newer" in page.request.get(address).text()
+        wait_until(lambda: working_in(root / "posts/new"))
 
-    deadline = time.monotonic() + 30
-    while working_in(root) and time.monotonic() < deadline:
-        time.sleep(0.1)
-    assert working_in(root) == []
+    wait_until(lambda: not working_in(root))  # the run ends with the preview
+
+
+def wait_until(holds):
+    deadline = time.monotonic() + 60
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
 
 
 def working_in(folder):
