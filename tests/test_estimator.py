@@ -171,6 +171,7 @@ def test_any_labels(names):
         (X, y, {"n_iter_no_change": 0}, "n_iter_no_change"),
         (X, y, {"history": "no"}, "history"),
         (X, y, {"keep": "best"}, "keep"),
+        (X, y, {"class_weight": {1: 0, 2: 0}}, "every weight is zero"),
         (X, y, {"max_iter": 0}, "max_iter"),
     ],
 )

@@ -378,3 +378,21 @@ def test_two_on_a_page_follow_an_edited_rule_and_links(
     page.reload()
     first.says("Step 10 of 300")
     second.says("Step 3 of 3")
+
+
+def test_a_link_stops_the_run_and_keeps_its_address(visit):
+    page = visit(f"{MAIN}?data=xor")
+    explorer = Explorer(page)
+    explorer.press("Play")
+    page.locator("#TOC a").last.click()
+    expect(
+        explorer.root.get_by_role("button", name="Play", exact=True)
+    ).to_be_attached()
+    assert "data=xor" in page.url and not page.url.endswith("#explorer")
+
+
+def test_the_keyboard_takes_a_point_beyond_the_view(visit):
+    explorer = Explorer(visit(f"{MAIN}?points=3,3,1;1,1,0"))
+    for key in ["n"] + ["ArrowUp"] * 8:
+        explorer.plane.press(key)
+    explorer.has_address("points=3,10,1;1,1,0")

@@ -102,3 +102,9 @@ def test_settings_that_need_all_the_data_are_refused():
 def test_many_classes_raise_no_warning():
     model = PerceptronClassifier().partial_fit(X[:1], [7], classes=np.arange(51))
     assert model.predict(X[:1]) == 7
+
+
+def test_it_goes_on_from_weights_that_were_never_fitted():
+    model = PerceptronClassifier()
+    model.coef_, model.intercept_, model.classes_ = [[-1]], [-1], np.array([0, 1])
+    assert weights(model.partial_fit([[3]], [1])).tolist() == [[2, 0]]

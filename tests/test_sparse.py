@@ -69,3 +69,8 @@ def test_text_in_a_pipeline():
     model = make_pipeline(TfidfVectorizer(), PerceptronClassifier(random_state=0))
     model.fit(texts, ["good", "bad", "good", "bad"])
     assert model.predict(["sunny, warm", "cold, wet"]).tolist() == ["good", "bad"]
+
+
+def test_repeated_booleans_add_up_as_in_the_dense_form():
+    rows = sparse.csr_array((np.ones(3, bool), [0, 0, 1], [0, 2, 3]), shape=(2, 2))
+    assert fit(rows, [1, 0]).coef_.tolist() == [[1, -1]]

@@ -235,3 +235,39 @@ def test_a_path_a_stream_and_repeated_headings(tmp_path):
     (path := tmp_path / "pets.csv").write_text(CLEAN, "utf-8")
     assert_clean(*read_table(path, -1))
     assert_clean(*read_table(StringIO(CLEAN.replace("weight", "size ")), "kind"))
+
+
+@pytest.mark.parametrize(
+    "serial",
+    [np.arange(N) // 2, np.r_[np.nan, 10 * np.arange(1, N)], np.r_[1:21, 1001:1021]],
+    ids=["two rows each", "a gap", "a block for each class"],
+)
+def test_numbers_dealt_out_by_class_are_queried_in_any_order(serial):
+    shuffled = TABLE.assign(subject=serial).sample(frac=1, random_state=0)
+    with pytest.raises(ValueError, match="index_col='subject'"):
+        read(shuffled.to_csv(index=False))
+
+
+def test_a_saved_index_is_left_out_though_rows_repeat():
+    repeated = pd.concat([TABLE, TABLE[::4]]).sort_index()
+    assert list(read(repeated.to_csv())[0]) == list(FEATURES)
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1", "2", "?", "#DIV/0!", "#VALUE!"],
+        ["0.1", "0.2", "0.3", "≤0.05", "≥1.0"],
+        ["Rs 200", "Rs 1100", "Rs 35"],
+        ["1 g", "5 g", "4 kg", "2 kg", "3 lb", "7 lb"],
+    ],
+)
+def test_a_few_dressed_numbers_do_not_pass_as_categories(cells):
+    with pytest.raises(ValueError, match="'amount' has .* among its numbers"):
+        read(plus(amount=np.resize(cells, N)))
+
+
+@pytest.mark.parametrize("first", ["1,1,1", "5,6,1.0"])
+def test_a_first_row_of_numbers_is_not_taken_for_a_header(first):
+    with pytest.raises(ValueError, match="header=None"):
+        read(f"{first}\n0,2,0\n1,0,0\n0,1,1\n", 2)

@@ -126,7 +126,8 @@ export function listenToKeys(plane, picked) {
       store.undo();
     } else if (key in ARROWS && point) {
       const stride = event.shiftKey ? 0.01 : store.onGrid ? 1 : 0.1;
-      const position = snap(plane, add(point.slice(0, 2), ARROWS[key], stride), stride === 1);
+      const position = add(point.slice(0, 2), ARROWS[key], stride) // the view grows to follow
+        .map((v) => toHundredths(clamp(v, -MOST.feature, MOST.feature)));
       store.move(position, `arrows on ${store.selected}`);
     } else if (key in ARROWS) select(1);
     else if (key in actions) actions[key]();

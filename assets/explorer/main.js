@@ -66,6 +66,10 @@ function build(host) {
   listenToControls(host, player);
   // Reaching for the address bar stops the run, so that the step copied is the step on show.
   addEventListener("blur", () => player.pause());
+  // So does following a link, or the run would take the address back from it.
+  addEventListener("click", ({ target }) => {
+    if (target instanceof Element && target.closest("a")) player.pause();
+  }, { capture: true });
   followLocation(host, store, opening);
   announceChanges(host, player);
   host.classList.add("ex-live");

@@ -152,7 +152,7 @@ export function margin(scene) {
   const text =
     `The best line runs along the green band. Counting the constant 1, its margin is γ\u00a0=\u00a0${
       number(best.margin)
-    } and the longest x has length R\u00a0=\u00a0${number(best.radius, 2)}.`;
+    } and the longest x has length R\u00a0=\u00a0${number(best.radius)}.`;
   const most = mostUpdates(scene);
   const k = batchSize(state, points.length);
   const tally = most

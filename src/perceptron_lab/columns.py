@@ -8,14 +8,15 @@ import pandas as pd
 FEW_ROWS = 10  # in fewer than this, any pattern could be chance
 # Headings, in lower-case words. The second kind counts only if the values all differ.
 IDENTIFIER = r"^id\b|\b(id|uuid|guid|identifier|(zip|post|postal) ?code|zip)$"
-SERIAL = r"\b(idx|row|no|nr|number|serial|key|code)$|^(index|unnamed 0|)$"
+SERIAL = r"\b(idx|row|no|nr|number|serial|key|code)$|id$|^(index|)$"
+UNKNOWN = r"\?|#[A-Z/0]+[!?]"  # a question mark, or a spreadsheet's error
 MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATES = [r"\d{1,4}[-/.]\d\d?[-/.]\d{1,4}", r"\d\d?:\d\d"]
 DATES += [rf"\d\d?[- ]{MONTH}[- ]\d+", rf"{MONTH} \d\d?, \d+"]
 DATE = f"(?i)({'|'.join(DATES)})([ t:].*)?"
 # A number as people dress it: 1,5 or $1,200 or (3) or 12 % or 5 kg. Captures a unit.
 NUMBER = (
-    r"^(?:[A-Z]{3} |[A-Z]{1,2}\$)?[-+−–(<>~'$€£¥₹\s]*[.,]?\d[\d.,'’_\s]*+"
+    r"^(?:[A-Z]{3} |[A-Z]{1,2}\$|Rs\.?)?[-+−–(<>≤≥≈~'$€£¥₹\s]*[.,]?\d[\d.,'’_\s]*+"
     r"(?:[eE][-+]?\d+)?[-)%$€£*\s]*+(\D*)$"
 )
 
@@ -24,8 +25,9 @@ def reason_to_leave_out(column: pd.Series, labels: pd.Series) -> str | None:
     values, heading = column.dropna(), _words(column.name)
     texts, distinct = _texts(values), values.nunique()
     whole = values.dtype.kind in "iuf" and (values % 1 == 0).all()
-    all_differ = whole and distinct > max(2, 0.98 * len(values))  # but a repeated row
-    if all_differ and _is_numbering(values):
+    all_differ = whole and distinct > max(2, 0.95 * len(values))  # but a few repeats
+    saved_index = whole and heading == "unnamed 0"
+    if saved_index or all_differ and _is_numbering(values):
         return "row numbers"
     if re.search(IDENTIFIER, heading) and (whole or len(texts)):
         return "an identifier"
@@ -98,17 +100,22 @@ def refuse_mixed_case(column: pd.Series) -> None:
         )
 
 
-def refuse_sorted_giveaway(column: pd.Series, labels: pd.Series) -> None:
-    """With the rows sorted by label, a serial number would seem a perfect feature."""
-    if column.dtype.kind not in "iuf" or len(column) < FEW_ROWS:
+def refuse_giveaway(column: pd.Series, labels: pd.Series) -> None:
+    """Serial numbers dealt out class by class would seem a perfect feature."""
+    values = column.dropna()
+    if values.dtype.kind not in "iuf" or (values % 1 != 0).any():
         return
-    steps = np.diff(column.to_numpy(float, na_value=np.nan))
-    counts = (steps % 1 == 0).all() and ((steps > 0).all() or (steps < 0).all())
-    if counts and (labels != labels.shift()).sum() == labels.nunique():
+    # A measurement repeats at random. A serial does so seldom, or evenly.
+    repeats = values.value_counts()
+    serial = len(repeats) > 0.8 * len(values) or repeats.nunique() == 1
+    if not serial or len(repeats) < FEW_ROWS:
+        return
+    ranges = values.groupby(labels).agg(["min", "max"]).sort_values("min").to_numpy()
+    if len(ranges) > 1 and (ranges[1:, 0] >= ranges[:-1, 1]).all():
         name = column.name
         raise ValueError(
-            f"Column {name!r} runs in order, and so do the labels, so it gives them "
-            f"away. If it is an identifier, pass index_col={name!r}; if it is a "
+            f"Column {name!r} runs in order of the labels, so it gives them away. "
+            f"If it is an identifier, pass index_col={name!r}; if it is a "
             f"measurement, dtype={{{name!r}: float}}."
         )
 
@@ -126,10 +133,13 @@ def _texts(column: pd.Series) -> pd.Series:
 
 
 def _are_numbers(texts: pd.Series) -> bool:
-    """Whether they are mostly numbers, bare or in one unit, or else marks for gaps."""
+    """Whether, marks for gaps aside, they are mostly numbers, bare or with units."""
+    texts = texts[~texts.str.fullmatch(UNKNOWN)]
     units = texts.str.extract(NUMBER)[0].value_counts()
     bare = units.pop("") if "" in units else 0
-    numbers = bare + units[units > 1].head(1).sum()
+    # Several units pass only after a space: 4 kg and 3 lb, but not seats 4A and 3B.
+    several = texts.str.contains(r"\d \D").any()
+    numbers = bare + units[units > 1].iloc[: None if several else 1].sum()
     # A few stray words leave it a column of numbers. Many codes, such as "B12", do not.
     codes = texts.str.contains(r"[1-9]").sum() - numbers
     return codes <= max(1, numbers / 10) and numbers >= min(len(texts) / 2, 5) > 0

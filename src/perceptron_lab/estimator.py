@@ -87,10 +87,9 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         labels = as_labels(y, row_count(rows))
         classes = classes_of(labels)
         data = as_examples(rows, labels, classes, sample_weight, self.class_weight)
-        if sample_weight is not None and not data.sample_weights.any():
-            raise ValueError(
-                "every sample_weight is zero, so there is nothing to learn"
-            )
+        no_rows = sample_weight is not None and not data.sample_weights.any()
+        if no_rows or not data.class_weights.any():
+            raise ValueError("every weight is zero, so there is nothing to learn")
         state = self._start(data, p, resume=False)
         with progress_bar(self.max_iter) as bar:
             run = run_epochs(
@@ -153,7 +152,7 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         run = run_epochs(data, state, max_epochs=1, score=self.history)
         if first:
             validate_data(self, X, skip_check_array=True)
-        self._adopt(known, state, run, earlier_updates=0 if first else self.n_updates_)
+        self._adopt(known, state, run, earlier_updates=getattr(self, "n_updates_", 0))
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
@@ -184,14 +183,15 @@ class PerceptronClassifier(ClassifierMixin, BaseEstimator):
         models, average = len(data.class_weights), self.keep == "average"
         lag = Weights.zeros(models if average else 0, p, layout)
         visits, reach, random = np.zeros(1, int), np.zeros(1), np.zeros(0, np.uint64)
-        if resume:
-            old = self._state
+        if not resume:
+            weights = Weights.zeros(models, p, layout)
+        elif old := getattr(self, "_state", None):
             weights = (old.weights if old.averages else self._weights(p)).copy(layout)
             reach, random = old.reach.copy(), old.random.copy()
             if average and old.averages:
                 lag, visits = old.lag.copy(layout), old.visits.copy()
-        else:
-            weights = Weights.zeros(models, p, layout)
+        else:  # never fitted, but given weights by hand
+            weights = self._weights(p).copy(layout)
         if not self.shuffle:
             random = random[:0]
         elif len(random) == 0:

@@ -11,12 +11,13 @@ import pandas as pd
 
 from perceptron_lab.columns import (
     FEW_ROWS,
+    UNKNOWN,
     as_feature,
     reason_to_leave_out,
+    refuse_giveaway,
     refuse_infinity,
     refuse_mixed_case,
     refuse_numbers_as_text,
-    refuse_sorted_giveaway,
 )
 
 # pandas reads in three stages, so that the cells can be tidied before they are typed.
@@ -27,7 +28,6 @@ CELLS = {"sep", "delimiter", "dialect", "on_bad_lines", "skipinitialspace", "com
 CELLS |= {"quotechar", "quoting", "doublequote", "escapechar", "skipfooter"}
 AS_TEXT = {"header": None, "dtype": str, "na_filter": False}
 
-UNKNOWN = r"\?|#[A-Z/0]+[!?]"  # a question mark, or a spreadsheet's error
 TITLE = "If a title stands above the header, pass skiprows= the number of its lines."
 NO_HEADER = "If there is no header, pass header=None and the label's position, from 0."
 SEPARATOR = 'If the separator was mistaken, name it, as in sep=";".'
@@ -74,7 +74,7 @@ def read_table(
                 continue
             refuse_numbers_as_text(column)
             refuse_mixed_case(column)
-            refuse_sorted_giveaway(column, labels)
+            refuse_giveaway(column, labels)
         features[heading] = as_feature(column)
     if not features:
         raise ValueError(
@@ -181,7 +181,11 @@ def _find_label(table: pd.DataFrame, label: str | int) -> Any:
 
 
 def _refuse_data_as_header(labels: pd.Series) -> None:
-    if str(labels.name) in set(map(str, labels.unique())):
+    # pandas spells a repeated heading 1 as 1.2, and a file may spell that label as 1.0.
+    heading, *values = (
+        re.sub(r"\.\d+$", "", str(v)) for v in [labels.name, *labels.unique()]
+    )
+    if heading in values:
         raise ValueError(
             f"The heading {labels.name!r} is also one of the labels. {NO_HEADER} If "
             "the header comes again further down, leave it out with skiprows=[...]. "
@@ -220,6 +224,7 @@ def _as_labels(labels: pd.Series, trusted: bool) -> pd.Series:
             raise ValueError(
                 f"Only the {end} row has the label {str(labels.iloc[place])!r}. "
                 "If it is a total, pass skipfooter=1; if a line of units, "
-                f"skiprows=[1]; if the header, leave out header=None. {trust}"
+                "skiprows=[1]; if the header, leave out header=None. "
+                f"{TITLE} {trust}"
             )
     return labels.astype(int) if labels.dtype.kind == "f" else labels

@@ -42,6 +42,9 @@ def as_rows(X: Any, *, to_learn: bool) -> tuple[Rows, int]:
     # scikit-learn's checks take longer than learning from a row does.
     if not (plain and X.ndim == 2 and X.dtype in FLOATS and 0 not in X.shape):
         refuse_false_numbers(X, "X")
+        if sparse.issparse(X) and X.dtype not in FLOATS:
+            X = X.tocsr(copy=True)
+            X.sum_duplicates()  # before they are floats: True twice is still True
         X = check_array(detached(X), "csr", dtype=FLOATS, ensure_all_finite=False)
     if not sparse.issparse(X):
         return _read_only(np.ascontiguousarray(X) if to_learn else X), X.shape[1]
