@@ -1,14 +1,12 @@
 """Time the explorer's frames while one of 200 points is dragged. Needs a built site."""
 
 import shutil
-import threading
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 from playwright.sync_api import Page, sync_playwright
 
 from perceptron_lab.data import overlapping, separable
+from tests.projects import serve
 
 MOVES = 200
 
@@ -22,11 +20,6 @@ STOPWATCH = """() => {
         if (buttons) requestAnimationFrame(() => channel.port2.postMessage(0));
     }, { capture: true });
 }"""
-
-
-class QuietHandler(SimpleHTTPRequestHandler):
-    def log_message(self, *_: object) -> None:
-        pass
 
 
 def cases() -> dict[str, str]:
@@ -67,11 +60,8 @@ def drag(page: Page, address: str) -> tuple[np.ndarray, float]:
 
 
 if __name__ == "__main__":
-    handler = partial(QuietHandler, directory="_site")
-    server = ThreadingHTTPServer(("127.0.0.1", 0), handler)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    post = f"http://127.0.0.1:{server.server_port}/posts/perceptron/"
-    with sync_playwright() as playwright:
+    with serve("_site") as address, sync_playwright() as playwright:
+        post = f"{address}posts/perceptron/"
         chromium = shutil.which("chromium") or shutil.which("chromium-browser")
         page = playwright.chromium.launch(executable_path=chromium).new_page()
         print(f"{'ms per frame':28} processor  median  95th percentile")

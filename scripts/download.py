@@ -19,6 +19,7 @@ from bs4 import BeautifulSoup, Tag
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
 from scripts.addresses import published_address
+from scripts.inputs import GENERATED
 from scripts.outputs import visible
 from scripts.posts import Part, Post
 from scripts.prepare import KERNEL
@@ -47,9 +48,9 @@ def write(posts: list[Post], site: Path) -> list[str]:
         )
     names = []
     for post in posts:
-        here = urljoin(address or "http://localhost/", f"posts/{quote(post.name)}/")
-        cells = _cells(confirm(post.path), post.page(site), here if address else None)
-        first = setup + _fetch_companions(post, site, here if address else None)
+        here = urljoin(address, f"posts/{quote(post.name)}/") if address else None
+        cells = _cells(confirm(post.path), post.page(site), here)
+        first = setup + _fetch_companions(post, site, here)
         notebook = new_notebook(cells=[new_code_cell(first.strip()), *cells])
         notebook.metadata.kernelspec = KERNEL
         for number, cell in enumerate(notebook.cells):
@@ -87,7 +88,7 @@ def _fetch_companions(post: Post, site: Path, here: str | None) -> str:
         name.as_posix()
         for name in published
         if (post.folder / name).is_file()
-        and name.parts[0] not in ("generated", "index_files")
+        and name.parts[0] not in (GENERATED, "index_files")
     ]
     if not names:
         return ""

@@ -3,7 +3,6 @@
 import re
 import shutil
 import subprocess
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -12,9 +11,9 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from scripts.translate import SOURCE, TARGET, translate
+from tests.projects import ROOT
 
 pytestmark = pytest.mark.xdist_group("site")
-ROOT = Path(__file__).parent.parent
 MAIN = "posts/perceptron/"
 FOUR = "data=four&start=zero&order=listed"
 FOUR_POINTS = "points=-1,-1,1;2,1,0;1,2,1;1,0,0"

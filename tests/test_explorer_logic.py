@@ -5,7 +5,6 @@ import shutil
 import subprocess
 from fractions import Fraction
 from itertools import product
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,8 +16,8 @@ from perceptron import Perceptron, PerceptronOptimizer, rule
 from perceptron_lab.data import overlapping, separable, with_constant, xor
 from perceptron_lab.geometry import separability
 from scripts.translate import SOURCE, translate
+from tests.projects import ROOT
 
-ROOT = Path(__file__).parent.parent
 # Answers each line of input, which holds a function's name and its arguments.
 SERVER = """
 import { createInterface } from "node:readline";
